@@ -1,0 +1,57 @@
+#!/usr/bin/env bash
+# Prints the path of a development tool, after installing it under bin/ if need be.
+# Tools are kept out of go.mod, so that they cannot move the product's dependencies.
+set -euo pipefail
+
+bin=$(cd "$(dirname "$0")/.." && pwd)/bin
+kubernetes=1.34
+
+# go_tool PACKAGE VERSION
+go_tool() {
+  local dir=$bin/${1##*/}-$2
+  [[ -x $dir/${1##*/} ]] || GOBIN=$dir go install "$1@$2" >&2
+  echo "$dir/${1##*/}"
+}
+
+# on_path TEXT COMMAND... prints the path of COMMAND if it is installed and its output holds TEXT.
+on_path() {
+  [[ $("${@:2}" 2>/dev/null) == *"$1"* ]] && command -v "$2"
+}
+
+# conda_tools NAME PACKAGE... prints a directory that holds the packages' programs.
+conda_tools() {
+  local dir=$bin/$1
+  if [[ $(cat "$dir/.packages" 2>/dev/null) != "${*:2}" ]]; then
+    echo "Installing ${*:2}" >&2
+    rm -rf "$dir"
+    micromamba create -q -y -p "$dir" -c conda-forge "${@:2}" >&2
+    echo "${*:2}" >"$dir/.packages"
+  fi
+  echo "$dir/bin"
+}
+
+# The directory of etcd, kube-apiserver and kubectl.
+assets() {
+  local setup
+  if [[ -n ${KUBEBUILDER_ASSETS:-} ]]; then
+    echo "$KUBEBUILDER_ASSETS"
+  elif command -v micromamba >/dev/null; then
+    conda_tools kubernetes "kubernetes-server=$kubernetes.3" "kubernetes-client=$kubernetes.3" etcd=3.4.16
+  else
+    setup=$(go_tool sigs.k8s.io/controller-runtime/tools/setup-envtest v0.25.3) || return
+    "$setup" use "$kubernetes.x" --bin-dir "$bin/envtest" --print path
+    echo
+  fi
+}
+
+case ${1:-} in
+  assets) assets ;;
+  controller-gen) on_path v0.23.0 controller-gen --version || go_tool sigs.k8s.io/controller-tools/cmd/controller-gen v0.23.0 ;;
+  golangci-lint) on_path 2.12.2 golangci-lint version || go_tool github.com/golangci/golangci-lint/v2/cmd/golangci-lint v2.12.2 ;;
+  helm) on_path v4. helm version --short || go_tool helm.sh/helm/v4/cmd/helm v4.2.4 ;;
+  kind) command -v kind || go_tool sigs.k8s.io/kind v0.33.0 ;;
+  *)
+    echo "usage: $0 assets|controller-gen|golangci-lint|helm|kind" >&2
+    exit 2
+    ;;
+esac
