@@ -198,6 +198,47 @@ spec:
                 description: The request to make, for a backend whose protocol is
                   HTTP.
                 properties:
+                  body:
+                    description: How the body is written. Setting it gives a DELETE
+                      a body too.
+                    properties:
+                      argument:
+                        description: The argument that is the whole body. Arguments
+                          with no place of their own then go to the query.
+                        maxLength: 256
+                        minLength: 1
+                        type: string
+                      contentType:
+                        description: The `Content-Type`, such as `application/merge-patch+json`.
+                          Defaults to the usual one of the encoding.
+                        maxLength: 256
+                        pattern: ^[ -~]+$
+                        type: string
+                      encoding:
+                        default: JSON
+                        description: JSON, a URL-encoded Form or a Multipart form;
+                          or one string argument, as Text or decoded from Base64 as
+                          Binary.
+                        enum:
+                        - JSON
+                        - Form
+                        - Multipart
+                        - Text
+                        - Binary
+                        type: string
+                      style:
+                        description: The style of those fields of a form that name
+                          none. Defaults to Repeated.
+                        enum:
+                        - Repeated
+                        - CommaDelimited
+                        - SpaceDelimited
+                        - PipeDelimited
+                        - DeepObject
+                        - JSON
+                        - File
+                        type: string
+                    type: object
                   method:
                     description: The request's method.
                     enum:
@@ -209,12 +250,78 @@ spec:
                     - DELETE
                     - OPTIONS
                     type: string
+                  parameters:
+                    description: Arguments that go elsewhere, under another name or
+                      in another style, and fixed values.
+                    items:
+                      description: HTTPParameter puts one argument, or one fixed value,
+                        in one place.
+                      properties:
+                        argument:
+                          description: The argument that gives its value. Defaults
+                            to name. Outside a JSON body, null is not sent.
+                          maxLength: 256
+                          minLength: 1
+                          type: string
+                        in:
+                          description: Where it goes.
+                          enum:
+                          - Path
+                          - Query
+                          - Header
+                          - Body
+                          type: string
+                        name:
+                          description: 'Its name there: a placeholder, a query parameter,
+                            a header or a member of the body.'
+                          maxLength: 256
+                          minLength: 1
+                          type: string
+                        style:
+                          description: |-
+                            Repeated writes `a=1&a=2`, the delimited styles `a=1,2`, DeepObject `a[key]=1`, and JSON the value's JSON text.
+                            File makes a Base64 string a file of a Multipart body. Defaults to CommaDelimited in the path and in
+                            headers, and to Repeated elsewhere.
+                          enum:
+                          - Repeated
+                          - CommaDelimited
+                          - SpaceDelimited
+                          - PipeDelimited
+                          - DeepObject
+                          - JSON
+                          - File
+                          type: string
+                        value:
+                          description: A fixed value, which the model neither sees
+                            nor sets. Credentials belong in the backend's `credentials`.
+                          x-kubernetes-preserve-unknown-fields: true
+                      required:
+                      - in
+                      - name
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set at most one of argument and value
+                        rule: '!(has(self.argument) && has(self.value))'
+                    maxItems: 256
+                    type: array
                   path:
                     description: Added to the backend's own path. Each `{placeholder}`
-                      takes the argument of that name.
+                      takes the required argument of that name.
                     maxLength: 2048
                     pattern: ^/[^?#\s]*$
                     type: string
+                  response:
+                    description: What is taken from a successful response.
+                    properties:
+                      pointer:
+                        description: A JSON pointer, such as `/items`, to the part
+                          that is the result. A response without that part is a failure.
+                        maxLength: 1024
+                        pattern: ^(/([^/~]|~[01])*)+$
+                        type: string
+                    required:
+                    - pointer
+                    type: object
                 required:
                 - method
                 - path
