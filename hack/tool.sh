@@ -47,7 +47,8 @@ assets() {
 case ${1:-} in
   assets) assets ;;
   controller-gen) on_path v0.23.0 controller-gen --version || go_tool sigs.k8s.io/controller-tools/cmd/controller-gen v0.23.0 ;;
-  golangci-lint) on_path 2.12.2 golangci-lint version || go_tool github.com/golangci/golangci-lint/v2/cmd/golangci-lint v2.12.2 ;;
+  # Some builds report no version; only version 2 has formatters.
+  golangci-lint) on_path formatters golangci-lint --help || go_tool github.com/golangci/golangci-lint/v2/cmd/golangci-lint v2.12.2 ;;
   helm) on_path v4. helm version --short || go_tool helm.sh/helm/v4/cmd/helm v4.2.4 ;;
   kind) command -v kind || go_tool sigs.k8s.io/kind v0.33.0 ;;
   *)
