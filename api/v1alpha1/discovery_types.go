@@ -69,10 +69,130 @@ type DiscoveryTemplate struct {
 	ErrorResults ErrorResults `json:"errorResults,omitempty"`
 }
 
-// DiscoveryStatus is what discovery found.
+// DiscoveryStatus is what discovery found when it last read the backend's lists whole.
 type DiscoveryStatus struct {
-	// A digest of what the backend lists now.
+	// A digest of the descriptors that discovery would store now. It is what `approvedRevision` takes.
 	// +kubebuilder:validation:MaxLength=71
 	// +optional
 	Revision string `json:"revision,omitempty"`
+
+	// How many objects discovery owns.
+	// +optional
+	Objects int32 `json:"objects"`
+
+	// How many changes wait for approval.
+	// +optional
+	Pending int32 `json:"pending"`
+
+	// The first of those changes, breaking and rejected ones before the rest. `toolcat diff` shows all of them in full.
+	// +kubebuilder:validation:MaxItems=50
+	// +optional
+	Changes []DiscoveryChange `json:"changes,omitempty"`
+
+	// How many of the backend's descriptors get no object, approved or not.
+	// +optional
+	Skipped int32 `json:"skipped,omitempty"`
+
+	// The first of those descriptors.
+	// +kubebuilder:validation:MaxItems=50
+	// +optional
+	Skips []DiscoveredItem `json:"skips,omitempty"`
 }
+
+// DiscoveredItem is something that a backend lists.
+type DiscoveredItem struct {
+	// Which list it is in.
+	// +kubebuilder:validation:Enum=tool;prompt;resource;template
+	Type string `json:"type"`
+
+	// The backend's name or URI for it, cut when long, with invisible characters spelled out.
+	// +kubebuilder:validation:MaxLength=256
+	Name string `json:"name"`
+
+	// Why it will not be served. Absent when it will.
+	// +kubebuilder:validation:MaxLength=64
+	// +optional
+	Reason string `json:"reason,omitempty"`
+
+	// The reason in words; or, for a breaking change, what it breaks.
+	// +kubebuilder:validation:MaxLength=512
+	// +optional
+	Message string `json:"message,omitempty"`
+}
+
+// ChangeAction is what approval does to an object.
+//
+// +kubebuilder:validation:Enum=Added;Changed;Removed
+type ChangeAction string
+
+// The actions of a change.
+const (
+	ChangeAdded   ChangeAction = "Added"
+	ChangeChanged ChangeAction = "Changed"
+	ChangeRemoved ChangeAction = "Removed"
+)
+
+// DiscoveryChange is one difference between what a backend lists and what is stored.
+type DiscoveryChange struct {
+	DiscoveredItem `json:",inline"`
+
+	// What happened to it.
+	Action ChangeAction `json:"action"`
+
+	// The fields that changed.
+	// +kubebuilder:validation:MaxItems=16
+	// +kubebuilder:validation:items:MaxLength=32
+	// +optional
+	Fields []string `json:"fields,omitempty"`
+
+	// Whether the change breaks callers of the stored descriptor.
+	// +optional
+	Breaking bool `json:"breaking,omitempty"`
+}
+
+// What import and discovery record on the objects that they make.
+const (
+	// AnnotationSourceDigest holds the digest of what the server said.
+	AnnotationSourceDigest = "toolcat.dev/source-digest"
+	// AnnotationSourceFields holds a short digest of each field as the server gave it, which tells the
+	// server's later changes from people's edits.
+	AnnotationSourceFields = "toolcat.dev/source-fields"
+)
+
+// Reasons of the InSync condition. Breaking, Gone, ListFailed and the last three also appear on Ready.
+const (
+	// ReasonInSync says that the object agrees with what the backend lists.
+	ReasonInSync = "InSync"
+	// ReasonChanged says that the backend describes the tool differently, in a way that breaks no caller.
+	ReasonChanged = "Changed"
+	// ReasonBreaking says that calls which fit the pinned descriptor may no longer fit the backend.
+	ReasonBreaking = "Breaking"
+	// ReasonGone says that the backend no longer lists the tool.
+	ReasonGone = "Gone"
+	// ReasonToolsDrifted says that some tools of a backend are not in sync.
+	ReasonToolsDrifted = "ToolsDrifted"
+	// ReasonAwaitingApproval says that approvedRevision is not the revision that the backend lists.
+	ReasonAwaitingApproval = "AwaitingApproval"
+	// ReasonListFailed says that the operator could not read the backend's lists whole.
+	ReasonListFailed = "ListFailed"
+	// ReasonNeedsCaller says that the backend answers only for a caller, and the operator is none.
+	ReasonNeedsCaller = "NeedsCaller"
+	// ReasonDiscovering says that discovery has not yet acted on the backend's present spec.
+	ReasonDiscovering = "Discovering"
+	// ReasonWriteFailed says that the API server refused what discovery wrote.
+	ReasonWriteFailed = "WriteFailed"
+)
+
+// Reasons for which a listed descriptor gets no object, or loses a part.
+const (
+	// ReasonRequiresTasks is for a tool that runs only as an MCP task.
+	ReasonRequiresTasks = "RequiresTasks"
+	// ReasonListedTwice is for a name that a server lists with different descriptors.
+	ReasonListedTwice = "ListedTwice"
+	// ReasonOverridden is for a descriptor whose place an object that discovery does not own has taken.
+	ReasonOverridden = "Overridden"
+	// ReasonHoldsCredential is for a descriptor that repeats a credential that was sent to the server.
+	ReasonHoldsCredential = "HoldsCredential" //nolint:gosec // A reason's name.
+	// ReasonNotCarried warns of a part of a descriptor that its object cannot hold.
+	ReasonNotCarried = "NotCarried"
+)

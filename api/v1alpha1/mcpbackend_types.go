@@ -11,6 +11,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name="In sync",type=string,JSONPath=`.status.conditions[?(@.type=="InSync")].status`
+// +kubebuilder:printcolumn:name="Pending",type=integer,JSONPath=`.status.discovery.pending`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type MCPBackend struct {
 	metav1.TypeMeta   `json:",inline"`
@@ -78,7 +79,7 @@ type MCPBackendSpec struct {
 	// +optional
 	SyncInterval Duration `json:"syncInterval,omitempty"`
 
-	// Lets the operator make an object for each tool, prompt and resource that the backend lists.
+	// Lets the operator make an object for each tool, prompt and resource that the backend lists. Removing it deletes them.
 	// +optional
 	Discovery *Discovery `json:"discovery,omitempty"`
 }

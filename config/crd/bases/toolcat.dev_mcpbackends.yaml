@@ -29,6 +29,9 @@ spec:
     - jsonPath: .status.conditions[?(@.type=="InSync")].status
       name: In sync
       type: string
+    - jsonPath: .status.discovery.pending
+      name: Pending
+      type: integer
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -233,7 +236,7 @@ spec:
                   rule: '!(has(self.clientCredentials) && has(self.tokenExchange))'
               discovery:
                 description: Lets the operator make an object for each tool, prompt
-                  and resource that the backend lists.
+                  and resource that the backend lists. Removing it deletes them.
                 properties:
                   approvedRevision:
                     description: Under Hold, the `status.discovery.revision` that
@@ -540,10 +543,111 @@ spec:
               discovery:
                 description: What discovery found.
                 properties:
+                  changes:
+                    description: The first of those changes, breaking and rejected
+                      ones before the rest. `toolcat diff` shows all of them in full.
+                    items:
+                      description: DiscoveryChange is one difference between what
+                        a backend lists and what is stored.
+                      properties:
+                        action:
+                          description: What happened to it.
+                          enum:
+                          - Added
+                          - Changed
+                          - Removed
+                          type: string
+                        breaking:
+                          description: Whether the change breaks callers of the stored
+                            descriptor.
+                          type: boolean
+                        fields:
+                          description: The fields that changed.
+                          items:
+                            maxLength: 32
+                            type: string
+                          maxItems: 16
+                          type: array
+                        message:
+                          description: The reason in words; or, for a breaking change,
+                            what it breaks.
+                          maxLength: 512
+                          type: string
+                        name:
+                          description: The backend's name or URI for it, cut when
+                            long, with invisible characters spelled out.
+                          maxLength: 256
+                          type: string
+                        reason:
+                          description: Why it will not be served. Absent when it will.
+                          maxLength: 64
+                          type: string
+                        type:
+                          description: Which list it is in.
+                          enum:
+                          - tool
+                          - prompt
+                          - resource
+                          - template
+                          type: string
+                      required:
+                      - action
+                      - name
+                      - type
+                      type: object
+                    maxItems: 50
+                    type: array
+                  objects:
+                    description: How many objects discovery owns.
+                    format: int32
+                    type: integer
+                  pending:
+                    description: How many changes wait for approval.
+                    format: int32
+                    type: integer
                   revision:
-                    description: A digest of what the backend lists now.
+                    description: A digest of the descriptors that discovery would
+                      store now. It is what `approvedRevision` takes.
                     maxLength: 71
                     type: string
+                  skipped:
+                    description: How many of the backend's descriptors get no object,
+                      approved or not.
+                    format: int32
+                    type: integer
+                  skips:
+                    description: The first of those descriptors.
+                    items:
+                      description: DiscoveredItem is something that a backend lists.
+                      properties:
+                        message:
+                          description: The reason in words; or, for a breaking change,
+                            what it breaks.
+                          maxLength: 512
+                          type: string
+                        name:
+                          description: The backend's name or URI for it, cut when
+                            long, with invisible characters spelled out.
+                          maxLength: 256
+                          type: string
+                        reason:
+                          description: Why it will not be served. Absent when it will.
+                          maxLength: 64
+                          type: string
+                        type:
+                          description: Which list it is in.
+                          enum:
+                          - tool
+                          - prompt
+                          - resource
+                          - template
+                          type: string
+                      required:
+                      - name
+                      - type
+                      type: object
+                    maxItems: 50
+                    type: array
                 type: object
               observedGeneration:
                 description: The generation that this status describes.
