@@ -108,3 +108,25 @@ func (l List) Field() string {
 func (l List) Key() string {
 	return [...]string{"name", "name", "uri", "uriTemplate"}[l]
 }
+
+// Capability returns the capability by which a server declares the list.
+func (l List) Capability() string {
+	return [...]string{"tools", "prompts", "resources", "resources"}[l]
+}
+
+// Changed returns the notification that tells of a change to the list.
+func (l List) Changed() string {
+	return [...]string{NotifyToolsChanged, NotifyPromptsChanged, NotifyResourcesChanged, NotifyResourcesChanged}[l]
+}
+
+// NameField returns the parameter of a method that the Mcp-Name header mirrors, or "".
+func NameField(method string) string {
+	switch method {
+	case MethodCallTool, MethodGetPrompt:
+		return "name"
+	case MethodReadResource:
+		return "uri"
+	default:
+		return ""
+	}
+}
