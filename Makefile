@@ -7,13 +7,21 @@ IMAGE ?= localhost/toolcat:$(VERSION)
 ARCH ?= $(shell go env GOARCH)
 PACKAGES ?= ./...
 TESTFLAGS ?=
+CLUSTER ?= kind
+SOAK ?= 10m
 
 # $(call tool,NAME) is the path of a tool that hack/tool.sh installs on first use.
 tool = "$$(hack/tool.sh $(1))"
 with_assets = KUBEBUILDER_ASSETS=$(call tool,assets); export KUBEBUILDER_ASSETS;
 with_helm = HELM=$(call tool,helm); export HELM;
 ldflags = -s -w -X github.com/toolcat-dev/toolcat/internal/version.Version=$(VERSION)
-build_for_image = CGO_ENABLED=0 GOOS=linux GOARCH=$(ARCH) go build -trimpath -ldflags '$(ldflags)'
+crds = mcpcatalogs mcpbackends mcptools mcpprompts mcpresources completionpolicies
+
+# $(call pack,PACKAGE,NAME,TAG) builds a static program and packs it as the image dist/NAME.tar.
+define pack
+CGO_ENABLED=0 GOOS=linux GOARCH=$(ARCH) go build -trimpath -ldflags '$(ldflags)' -o dist/linux-$(ARCH)/$(2) $(1)
+go run ./hack/image -program dist/linux-$(ARCH)/$(2) -arch $(ARCH) -tag $(3) -output dist/$(2).tar
+endef
 
 .PHONY: help
 help: ## List these targets.
@@ -26,6 +34,26 @@ build: ## Build bin/toolcat.
 .PHONY: generate
 generate: ## Regenerate what derives from the API types and the chart.
 	$(call tool,controller-gen) object crd paths=./api/... output:crd:dir=config/crd/bases
+	hack/manifests.sh
+	go run ./hack/apidocs $(crds:%=config/crd/bases/toolcat.dev_%.yaml) >docs/api.md
+
+.PHONY: run
+run: build ## Run an API server, the operator, the gateway and the samples on this machine.
+	go build -o bin/run ./hack/run
+	@$(with_assets) exec bin/run $(RUNFLAGS)
+
+.PHONY: image
+image: ## Write the container image to dist/toolcat.tar. Needs no Docker.
+	$(call pack,./cmd/toolcat,toolcat,$(IMAGE))
+
+.PHONY: demo-image
+demo-image: ## Write the image of the samples' backend to dist/toolcat-demo.tar.
+	$(call pack,./examples/demo-backend,toolcat-demo,localhost/toolcat-demo:dev)
+
+.PHONY: chart
+chart: ## Package the chart into dist/.
+	rm -f dist/toolcat-*.tgz
+	$(call tool,helm) package charts/toolcat --app-version $(VERSION) --destination dist
 
 .PHONY: test
 test: ## Run the unit tests and those on a real API server.
@@ -34,6 +62,23 @@ test: ## Run the unit tests and those on a real API server.
 .PHONY: test-race
 test-race: ## Run the same tests under the race detector.
 	$(with_assets) go test -race -timeout 40m $(TESTFLAGS) $(PACKAGES)
+
+.PHONY: test-chart
+test-chart: ## Check the chart and config/ with Helm and a real API server.
+	$(with_assets) $(with_helm) go test -tags chart $(TESTFLAGS) ./test/chart/
+
+.PHONY: test-e2e
+test-e2e: image demo-image chart ## Test the chart on kind; CLUSTER=current uses the cluster in KUBECONFIG.
+	$(with_assets) $(with_helm) hack/e2e.sh $(CLUSTER) $(TESTFLAGS)
+
+.PHONY: drills
+drills: ## Try a noisy tenant, every limit and a soak on real processes; SOAK sets its length.
+	$(with_assets) go test -tags e2e -count 1 -v -timeout 0 ./test/drills/ $(TESTFLAGS) -soak $(SOAK)
+
+.PHONY: conformance
+conformance: ## Run the official MCP conformance suite and the client matrix. Needs Node 22.
+	npm ci --prefix test/interop --no-audit --no-fund
+	go test -tags interop -count 1 -timeout 30m $(TESTFLAGS) ./test/interop/...
 
 .PHONY: lint
 lint: ## Run golangci-lint on all code.

@@ -51,8 +51,9 @@ case ${1:-} in
   golangci-lint) on_path formatters golangci-lint --help || go_tool github.com/golangci/golangci-lint/v2/cmd/golangci-lint v2.12.2 ;;
   helm) on_path v4. helm version --short || go_tool helm.sh/helm/v4/cmd/helm v4.2.4 ;;
   kind) command -v kind || go_tool sigs.k8s.io/kind v0.33.0 ;;
+  promtool) command -v promtool || echo "$(conda_tools prometheus prometheus=2.34.0)/promtool" ;;
   *)
-    echo "usage: $0 assets|controller-gen|golangci-lint|helm|kind" >&2
+    echo "usage: $0 assets|controller-gen|golangci-lint|helm|kind|promtool" >&2
     exit 2
     ;;
 esac

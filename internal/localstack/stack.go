@@ -1,0 +1,96 @@
+// Package localstack runs the operator and the gateway as real processes beside a local API server, all on loopback.
+package localstack
+
+import (
+	"context"
+	"errors"
+	"net"
+
+	"github.com/toolcat-dev/toolcat/internal/testenv"
+)
+
+// Options say how to run the stack.
+type Options struct {
+	// Program is the path of the toolcat binary.
+	Program string
+	// LogDir gets each process's log, and the gateway's audit records.
+	LogDir string
+	// Listen is the gateway's address. Empty takes a free port.
+	Listen string
+	// GatewayFlags are added to the gateway's command.
+	GatewayFlags []string
+	// GatewayMemory, in bytes, caps the gateway as a container's limit would. Zero sets no cap.
+	GatewayMemory int64
+}
+
+// Stack is a running API server, operator and gateway.
+type Stack struct {
+	*testenv.Env
+	// URL is the gateway's, without a path.
+	URL               string
+	Operator, Gateway *Process
+}
+
+// Start returns once both processes are ready.
+func Start(ctx context.Context, o Options) (*Stack, error) {
+	env, err := testenv.Start()
+	if err != nil {
+		return nil, err
+	}
+	stack := &Stack{Env: env}
+	if err := stack.start(ctx, o); err != nil {
+		return nil, errors.Join(err, stack.Stop())
+	}
+	return stack, nil
+}
+
+func (s *Stack) start(ctx context.Context, o Options) error {
+	addresses, err := freeAddresses(4)
+	if err != nil {
+		return err
+	}
+	webhook, operatorAdmin, gatewayAdmin := addresses[0], addresses[1], addresses[2]
+	if o.Listen == "" {
+		o.Listen = addresses[3]
+	}
+	s.URL = "http://" + o.Listen
+	if err := s.InstallWebhook(ctx, webhook); err != nil {
+		return err
+	}
+	shared := []string{
+		"--kubeconfig", s.Kubeconfig, "--system-namespace", testenv.SystemNamespace, "--gateway-service", "",
+		"--public-url", s.URL, "--allow-egress", "127.0.0.0/8,::1", "--drain-delay", "0s",
+	}
+	s.Operator = &Process{Name: "operator", Admin: operatorAdmin}
+	if err := s.Operator.start(o, 0, append([]string{"--webhook-listen", webhook, "--leader-elect=false"}, shared...)); err != nil {
+		return err
+	}
+	s.Gateway = &Process{Name: "gateway", Admin: gatewayAdmin}
+	if err := s.Gateway.start(o, o.GatewayMemory, append(append(shared, "--listen", o.Listen), o.GatewayFlags...)); err != nil {
+		return err
+	}
+	if err := s.Operator.awaitReady(ctx); err != nil {
+		return err
+	}
+	return s.Gateway.awaitReady(ctx)
+}
+
+// Stop ends every process and removes the API server's files. Logs stay.
+func (s *Stack) Stop() error {
+	s.Gateway.stop()
+	s.Operator.stop()
+	return s.Env.Stop()
+}
+
+// freeAddresses holds each port until all are chosen, so that they differ.
+func freeAddresses(count int) (addresses []string, err error) {
+	for range count {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			return nil, err
+		}
+		defer listener.Close()
+		addresses = append(addresses, listener.Addr().String())
+	}
+	return addresses, nil
+}
