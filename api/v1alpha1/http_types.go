@@ -68,8 +68,6 @@ const (
 )
 
 // HTTPParameter puts one argument, or one fixed value, in one place.
-//
-// +kubebuilder:validation:XValidation:rule="!(has(self.argument) && has(self.value))",message="set at most one of argument and value"
 type HTTPParameter struct {
 	// Where it goes.
 	In HTTPPlace `json:"in"`

@@ -29,6 +29,12 @@ type OfferStatus struct {
 	// +kubebuilder:validation:MaxItems=32
 	// +optional
 	Catalogs []Placement `json:"catalogs,omitempty"`
+
+	// For a hand-written tool, a short digest of each field as it was when it last equalled the backend's.
+	// It tells the backend's changes from the author's.
+	// +kubebuilder:validation:MaxLength=512
+	// +optional
+	BackendMatch string `json:"backendMatch,omitempty"`
 }
 
 // Placement is an object's fate in one catalog.
@@ -55,3 +61,11 @@ type Placement struct {
 	// +optional
 	Message string `json:"message,omitempty"`
 }
+
+// Reasons that only the webhook gives. They appear in denials, and in no status.
+const (
+	// ReasonSecretForbidden refuses an author who would use or redirect a Secret that they may not read.
+	ReasonSecretForbidden = "SecretForbidden"
+	// ReasonOwnedByDiscovery refuses anyone but the operator who would make or change a discovered object.
+	ReasonOwnedByDiscovery = "OwnedByDiscovery"
+)

@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	goruntime "runtime"
 	"strings"
 	"time"
 
@@ -25,6 +24,7 @@ import (
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/toolcat-dev/toolcat/api/v1alpha1"
+	"github.com/toolcat-dev/toolcat/config/crd"
 )
 
 // SystemNamespace exists in every Env, for the operator and the gateway.
@@ -54,10 +54,9 @@ func Start() (*Env, error) {
 	if err != nil {
 		return nil, err
 	}
-	_, thisFile, _, _ := goruntime.Caller(0)
 	env := &Env{dir: dir, Kubeconfig: filepath.Join(dir, "kubeconfig"), plane: &envtest.Environment{
 		UseExistingCluster:       new(false),
-		CRDDirectoryPaths:        []string{filepath.Join(filepath.Dir(thisFile), "../../config/crd/bases")},
+		CRDDirectoryPaths:        []string{filepath.Join(dir, "bases")},
 		ErrorIfCRDPathMissing:    true,
 		CRDInstallOptions:        envtest.CRDInstallOptions{MaxTime: patience},
 		ControlPlaneStartTimeout: patience,
@@ -73,6 +72,9 @@ func Start() (*Env, error) {
 }
 
 func (e *Env) start() (err error) {
+	if err := os.CopyFS(e.dir, crd.Files); err != nil {
+		return err
+	}
 	if e.Config, err = e.plane.Start(); err != nil {
 		return err
 	}
