@@ -167,6 +167,10 @@ func (c *compiler) compileParameters(given []v1alpha1.HTTPParameter) (inPath []p
 		if spec.Value == nil {
 			p.argument = cmp.Or(spec.Argument, spec.Name)
 			c.place(field, p.argument)
+		} else if spec.Argument != "" {
+			// No rule of the CRD can say this: CEL does not see a field that has no type.
+			c.fault(field, "set at most one of argument and value")
+			continue
 		} else if p.fixed, _ = rawjson.Parse(slices.Clone(spec.Value.Raw)); !p.fixed.Given() {
 			c.fault(field+".value", "must be a JSON value other than null")
 			continue

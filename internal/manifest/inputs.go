@@ -32,6 +32,16 @@ func findInputs(paths []string, stdin io.Reader) ([]input, error) {
 	return f.inputs, nil
 }
 
+// Files returns the names of the files that Load would read.
+func Files(paths ...string) ([]string, error) {
+	inputs, err := findInputs(paths, nil)
+	names := make([]string, len(inputs))
+	for i, in := range inputs {
+		names[i] = in.name
+	}
+	return names, err
+}
+
 type finder struct {
 	inputs []input
 	// seen has the resolved path of each file and directory, which also ends loops of links.

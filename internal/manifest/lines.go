@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -28,8 +29,12 @@ func (d *Document) LineOf(field, pointer string) int {
 
 // tree parses the source again, for its lines. Only a source with a finding pays for that.
 func (s *source) tree() *yamlv3.Node {
-	s.parseOnce.Do(func() { s.root = parseTree(s.text) })
-	return s.root
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.root == nil && s.text != nil {
+		s.root = parseTree(s.text)
+	}
+	return cmp.Or(s.root, &yamlv3.Node{})
 }
 
 func parseTree(text []byte) *yamlv3.Node {

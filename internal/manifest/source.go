@@ -29,8 +29,8 @@ type source struct {
 	// err says why the text could not be cut out of its file.
 	err error
 
-	parseOnce sync.Once
-	root      *yamlv3.Node
+	mutex sync.Mutex
+	root  *yamlv3.Node
 }
 
 // eachSource streams the inputs through visit, on every core.
