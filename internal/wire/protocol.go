@@ -78,6 +78,8 @@ const (
 	NotifyPromptsChanged   = "notifications/prompts/list_changed"
 	NotifyResourcesChanged = "notifications/resources/list_changed"
 	NotifyResourceUpdated  = "notifications/resources/updated"
+
+	NotifyElicitationComplete = "notifications/elicitation/complete"
 )
 
 // List is one of a server's four lists.

@@ -1,0 +1,180 @@
+package backend
+
+import (
+	"context"
+	"sync"
+	"time"
+)
+
+const (
+	maxSessions      = 1024
+	sessionIdleLimit = 30 * time.Minute
+)
+
+// sessionTable holds the lasting sessions with one backend, by key.
+type sessionTable struct {
+	mu    sync.Mutex
+	slots map[string]*slot
+}
+
+// slot is one key's session. The table's lock guards every field that is not set before opened closes.
+type slot struct {
+	key, caller string
+	opened      chan struct{}
+	session     *session
+	users       int
+	lastUsed    time.Time
+	expiry      *time.Timer
+	// retired slots have left the table, and close when their last user is done.
+	retired bool
+}
+
+// acquire returns the session of a key, opening it if needed. For the empty key it lasts until release.
+func (t *sessionTable) acquire(ctx context.Context, key string, call *Call, open func() (*session, error)) (s *session, release func(), err error) {
+	if key == "" {
+		if s, err = open(); err != nil {
+			return nil, nil, err
+		}
+		return s, func() { go s.close() }, nil
+	}
+	for {
+		held, isNew := t.take(key, call)
+		if held == nil {
+			return nil, nil, &Failure{Reason: ReasonBusy, Message: "every session with the backend is in use, so the request was not sent; try again shortly"}
+		}
+		if isNew {
+			held.session, err = open()
+			close(held.opened)
+		} else {
+			select {
+			case <-held.opened:
+			case <-ctx.Done():
+				err = beforeSending(interrupted(ctx, nil))
+			}
+		}
+		if err == nil && held.alive() {
+			return held.session, func() { t.release(held) }, nil
+		}
+		t.release(held)
+		if err != nil {
+			return nil, nil, err
+		}
+		if isNew {
+			return nil, nil, beforeSending(interrupted(ctx, nil))
+		}
+	}
+}
+
+// alive reports whether the slot's session is still being opened, or can be used.
+func (s *slot) alive() bool {
+	select {
+	case <-s.opened:
+		return s.session != nil && s.session.ctx.Err() == nil
+	default:
+		return true
+	}
+}
+
+func (t *sessionTable) take(key string, call *Call) (held *slot, isNew bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if held = t.slots[key]; held != nil && held.alive() {
+		held.users++
+		return held, false
+	} else if held != nil {
+		t.retire(held)
+	}
+	if len(t.slots) >= maxSessions && !t.evict() {
+		return nil, false
+	}
+	held = &slot{key: key, caller: call.Caller.Key, opened: make(chan struct{}), users: 1}
+	held.expiry = time.AfterFunc(sessionIdleLimit, func() { t.expire(held) })
+	if t.slots == nil {
+		t.slots = map[string]*slot{}
+	}
+	t.slots[key] = held
+	return held, true
+}
+
+// evict retires the longest idle session of the caller who holds the most, so that one who opens
+// sessions without end loses their own.
+func (t *sessionTable) evict() bool {
+	counts := map[string]int{}
+	for _, held := range t.slots {
+		counts[held.caller]++
+	}
+	var victim *slot
+	for _, held := range t.slots {
+		if held.users == 0 && (victim == nil || counts[held.caller] > counts[victim.caller] ||
+			counts[held.caller] == counts[victim.caller] && held.lastUsed.Before(victim.lastUsed)) {
+			victim = held
+		}
+	}
+	if victim != nil {
+		t.retire(victim)
+	}
+	return victim != nil
+}
+
+func (t *sessionTable) release(held *slot) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	held.users, held.lastUsed = held.users-1, time.Now()
+	if held.retired || !held.alive() {
+		t.retire(held)
+	}
+}
+
+func (t *sessionTable) expire(held *slot) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	switch idle := time.Since(held.lastUsed); {
+	case held.retired:
+	case held.users > 0:
+		held.expiry.Reset(sessionIdleLimit)
+	case idle < sessionIdleLimit:
+		held.expiry.Reset(sessionIdleLimit - idle)
+	default:
+		t.retire(held)
+	}
+}
+
+// retire takes a slot out of the table, and closes its session unless it has users.
+func (t *sessionTable) retire(held *slot) {
+	if unused := t.remove(held); unused != nil {
+		go unused.close()
+	}
+}
+
+func (t *sessionTable) remove(held *slot) (unused *session) {
+	if !held.retired {
+		held.retired = true
+		held.expiry.Stop()
+		delete(t.slots, held.key)
+	}
+	if held.users > 0 {
+		return nil
+	}
+	return held.session
+}
+
+func (t *sessionTable) closeKey(key string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if held := t.slots[key]; held != nil {
+		t.retire(held)
+	}
+}
+
+// closeAll returns when the backend has been told of every session that has no user.
+func (t *sessionTable) closeAll() {
+	var closing sync.WaitGroup
+	t.mu.Lock()
+	for _, held := range t.slots {
+		if unused := t.remove(held); unused != nil {
+			closing.Go(unused.close)
+		}
+	}
+	t.mu.Unlock()
+	closing.Wait()
+}
