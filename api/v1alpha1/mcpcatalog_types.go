@@ -110,6 +110,7 @@ type AllowedNamespace struct {
 	Prefix *string `json:"prefix,omitempty"`
 
 	// Its resources must have a URI that begins with one of these, which may hold `{namespace}`. Without any, it can publish no resource.
+	// Where two tenants' prefixes overlap, all under the longer one is its holder's alone.
 	// +kubebuilder:validation:MaxItems=16
 	// +kubebuilder:validation:items:MinLength=1
 	// +kubebuilder:validation:items:MaxLength=512
@@ -118,6 +119,7 @@ type AllowedNamespace struct {
 
 	// The most objects that each such namespace may publish; its oldest are served. Defaults to no limit.
 	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=1000000000
 	// +optional
 	MaxObjects int32 `json:"maxObjects,omitempty"`
 }
@@ -126,7 +128,8 @@ type AllowedNamespace struct {
 //
 // +kubebuilder:validation:XValidation:rule="has(self.access) || has(self.callRules) || has(self.confirm)",message="set at least one of access, callRules and confirm"
 type ToolRule struct {
-	// An expression over `tool`: name, namespace, labels, and annotations with MCP's defaults.
+	// An expression over `tool`: its served `name`, its `localName` without the prefix, `namespace`, `labels`, and
+	// `annotations` with MCP's defaults.
 	// The rule applies where it is true or cannot be evaluated.
 	Match Expression `json:"match"`
 

@@ -94,6 +94,7 @@ type Confirm struct {
 type RateLimit struct {
 	// Requests allowed in each period.
 	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=1000000000
 	Requests int32 `json:"requests"`
 
 	// The period.
@@ -103,6 +104,7 @@ type RateLimit struct {
 
 	// Requests allowed at once after a pause. Defaults to requests.
 	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=1000000000
 	// +optional
 	Burst int32 `json:"burst,omitempty"`
 }
