@@ -3,5 +3,7 @@ package cli
 import "github.com/spf13/cobra"
 
 func verbs() []*cobra.Command {
-	return []*cobra.Command{}
+	return []*cobra.Command{
+		newOperatorCommand(),
+	}
 }
