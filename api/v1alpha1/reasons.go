@@ -49,6 +49,8 @@ const (
 	ReasonNameConflict    = "NameConflict"
 	ReasonURINotAllowed   = "URINotAllowed"
 	ReasonTooManyObjects  = "TooManyObjects"
+	// ReasonTooManyTemplates is for an exact URI that would cost too much to match against the templates over it.
+	ReasonTooManyTemplates = "TooManyTemplates"
 )
 
 // Further reasons for which an object is not Ready.

@@ -77,12 +77,7 @@ func assemble(o *object, tenants *grants, namespaces map[string]*namespace, last
 	}
 	c.applyToolRules(last)
 	c.indexURIs()
-	for _, e := range c.lists[wire.Resources].entries {
-		if e.reason == "" && c.holderOf(e) != e {
-			e.reason = v1alpha1.ReasonNameConflict
-		}
-	}
-	c.findAudiences()
+	c.findAudiences(c.settleURIs())
 	c.summarize(o, namespaces)
 	return c
 }

@@ -142,11 +142,16 @@ func (c *Completion) unreadable(chosen map[string]string) func(value string) boo
 	if c.template == nil || !catalog.uris.anyUnserved && !c.view.deniedByAny(catalog.uris.guards) {
 		return nil
 	}
-	variables := map[string]string{}
+	variables, m := map[string]string{}, &matcher{Catalog: catalog}
 	maps.Copy(variables, chosen)
 	return func(value string) bool {
+		if m.spent > matchBudget {
+			return true
+		}
 		variables[c.argument] = value
-		holder, guards := catalog.match(c.template.expand(variables))
+		uri := c.template.expand(variables)
+		m.spent += max(0, len(uri)-maxURILength) // Matching pays for the rest.
+		holder, guards := m.match(uri)
 		return holder != nil && holder.reason != "" || c.view.deniedByAny(guards)
 	}
 }

@@ -158,7 +158,7 @@ func (x *explainer) resource(e *entry, uri string) {
 	var guards []*entry
 	if e.template != nil && uri == e.servedName {
 		found, _ := x.view.find(wire.Templates, uri)
-		guards, x.Visible = x.catalog.guardsOf(e), found != nil
+		guards, x.Visible = x.catalog.twinsOf(e), found != nil
 	} else {
 		found, _ := x.view.Resource(uri)
 		_, guards = x.catalog.match(uri)
@@ -167,8 +167,10 @@ func (x *explainer) resource(e *entry, uri string) {
 	if len(guards) == 0 {
 		x.access("access", nil, "")
 	}
-	for _, guard := range guards {
-		x.access("access of "+guard.key.String(), guard.compiled.access, guard.key.Namespace)
+	for i, guard := range guards {
+		if slices.Index(guards, guard) == i {
+			x.access("access of "+guard.key.String(), guard.compiled.access, guard.key.Namespace)
+		}
 	}
 }
 

@@ -62,16 +62,7 @@ func (l *list) settleClashes() {
 	}
 }
 
-// guardsOf returns the resources whose access must allow a resource or a template to be listed.
-func (c *Catalog) guardsOf(e *entry) []*entry {
-	if e.list == wire.Resources {
-		_, guards := c.match(e.servedName)
-		return guards
-	}
-	return filter(c.lists[e.list].named(e.servedName), func(twin *entry) bool { return twin.grant == e.grant && twin.compiled.access != nil })
-}
-
-func (c *Catalog) findAudiences() {
+func (c *Catalog) findAudiences(guarded map[*entry][]*entry) {
 	c.audiences = []audience{everyone: {}, nobody: {access: policy.Nobody}}
 	ids := map[audience]audienceID{}
 	narrow := func(within audienceID, access *policy.Access, namespace string) audienceID {
@@ -88,7 +79,11 @@ func (c *Catalog) findAudiences() {
 	}
 	audienceOf := func(e *entry) (id audienceID) {
 		if e.list > wire.Prompts {
-			for _, guard := range c.guardsOf(e) {
+			guards := guarded[e]
+			if e.list == wire.Templates {
+				guards = c.twinsOf(e)
+			}
+			for _, guard := range guards {
 				id = narrow(id, guard.compiled.access, guard.key.Namespace)
 			}
 			return id
@@ -180,7 +175,7 @@ func (c *Catalog) cursor(which wire.List, after string) string {
 
 func (c *Catalog) readCursor(which wire.List, cursor string) (after string, err error) {
 	decoded, err := base64.RawURLEncoding.DecodeString(cursor)
-	if err != nil || len(decoded) <= checksumBytes {
+	if err != nil || len(decoded) < checksumBytes {
 		return "", errBadCursor
 	}
 	if after = string(decoded[checksumBytes:]); c.cursor(which, after) != cursor {

@@ -65,6 +65,8 @@ func (c *Catalog) whyNotServed(e *entry) string {
 		return "its backend cannot be used; its ResolvedRefs condition says why"
 	case v1alpha1.ReasonTooManyObjects:
 		return fmt.Sprintf("the catalog takes %d objects from this namespace, and that many are older", e.grant.maxObjects)
+	case v1alpha1.ReasonTooManyTemplates:
+		return "its namespace has too many URIs under too many templates to match them all; give the templates longer literal beginnings"
 	case v1alpha1.ReasonInvalidName:
 		return fmt.Sprintf("with the prefix %q its name is over %d characters; shorten it", e.grant.prefix, contract.MaxNameLength)
 	case v1alpha1.ReasonURINotAllowed:

@@ -25,6 +25,8 @@ type uriTemplate struct {
 	// server would take for such a URI. A template that is not valid matches all that begins like it.
 	strict, loose func() *regexp.Regexp
 	foldedPrefix  string
+	// literalLength ranks templates. One that is not valid counts in full, so that no wider one takes over from it.
+	literalLength int
 }
 
 type expression struct {
@@ -67,7 +69,7 @@ func parseTemplate(text string) *uriTemplate {
 	if err != nil {
 		prefix, _, _ := strings.Cut(text, "{")
 		anything := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("") })
-		return &uriTemplate{err: err, literals: []string{prefix}, foldedPrefix: foldURI(prefix), strict: anything, loose: anything}
+		return &uriTemplate{err: err, literals: []string{prefix}, foldedPrefix: foldURI(prefix), literalLength: len(text), strict: anything, loose: anything}
 	}
 
 	t := &uriTemplate{variables: checked.Varnames(), strict: sync.OnceValue(checked.Regexp)}
@@ -86,7 +88,7 @@ func parseTemplate(text string) *uriTemplate {
 	t.literals = append(t.literals, text[done:])
 
 	folded := strings.SplitN(foldURI(strings.Join(t.literals, hole)), hole, len(t.literals))
-	t.foldedPrefix = folded[0]
+	t.foldedPrefix, t.literalLength = folded[0], len(strings.Join(t.literals, ""))
 	t.loose = sync.OnceValue(func() *regexp.Regexp {
 		pattern := "(?s)^"
 		for i, literal := range folded {
@@ -112,13 +114,6 @@ func (e expression) loosePattern(exploded bool) string {
 
 // prefix is the text with which all of its URIs begin.
 func (t *uriTemplate) prefix() string { return t.literals[0] }
-
-func (t *uriTemplate) literalLength() (length int) {
-	for _, literal := range t.literals {
-		length += len(literal)
-	}
-	return length
-}
 
 // expand leaves out the variables that have no value.
 func (t *uriTemplate) expand(values map[string]string) string {
@@ -197,7 +192,11 @@ func foldURI(uri string) string {
 	uri = unescape(uri)
 	end := strings.IndexByte(uri, ':') + 1
 	if strings.HasPrefix(uri[end:], "//") {
-		end += 2 + strings.IndexAny(uri[end+2:]+"/", "/?#")
+		if host := strings.IndexAny(uri[end+2:], "/?#"); host >= 0 {
+			end += 2 + host
+		} else {
+			end = len(uri)
+		}
 	}
 	head, rest := strings.ToLower(uri[:end]), uri[end:]
 	if head == uri[:end] && !strings.Contains(rest, "//") {

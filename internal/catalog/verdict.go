@@ -104,7 +104,7 @@ func (v *Verdict) judgeOffer(s *Snapshot, n *namespace, o *object) {
 			v.Unresolved = append(v.Unresolved, placementFault(p, "spec.catalogRefs"))
 		case v1alpha1.ReasonTooManyObjects:
 			v.Unplaced = append(v.Unplaced, placementFault(p, "spec.catalogRefs"))
-		case v1alpha1.ReasonNameConflict, v1alpha1.ReasonURINotAllowed, v1alpha1.ReasonInvalidName:
+		case v1alpha1.ReasonNameConflict, v1alpha1.ReasonURINotAllowed, v1alpha1.ReasonTooManyTemplates, v1alpha1.ReasonInvalidName:
 			v.Unplaced = append(v.Unplaced, placementFault(p, nameField(o.list)))
 		}
 	}

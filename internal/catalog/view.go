@@ -145,8 +145,9 @@ func (v *View) HiddenURIs() func(uri string) bool {
 		return nil
 	}
 	own := *v // A copy, so that v can stay on the stack of a caller from whom nothing is hidden.
+	m := &matcher{Catalog: v.catalog}
 	return func(uri string) bool {
-		_, guards := own.catalog.match(uri)
+		_, guards := m.match(uri)
 		return own.deniedByAny(guards)
 	}
 }
