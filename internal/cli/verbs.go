@@ -5,5 +5,6 @@ import "github.com/spf13/cobra"
 func verbs() []*cobra.Command {
 	return []*cobra.Command{
 		newOperatorCommand(),
+		newGatewayCommand(),
 	}
 }
