@@ -64,8 +64,8 @@ test-race: ## Run the same tests under the race detector.
 	$(with_assets) go test -race -timeout 40m $(TESTFLAGS) $(PACKAGES)
 
 .PHONY: test-chart
-test-chart: ## Check the chart and config/ with Helm and a real API server.
-	$(with_assets) $(with_helm) go test -tags chart $(TESTFLAGS) ./test/chart/
+test-chart: ## Check the chart and config/ with Helm, Prometheus and a real API server.
+	$(with_assets) $(with_helm) PROMETHEUS=$(call tool,prometheus) go test -tags chart -count 1 $(TESTFLAGS) ./test/chart/
 
 .PHONY: test-e2e
 test-e2e: image demo-image chart ## Test the chart on kind; CLUSTER=current uses the cluster in KUBECONFIG.

@@ -9,7 +9,7 @@ kubernetes=1.34
 # go_tool PACKAGE VERSION
 go_tool() {
   local dir=$bin/${1##*/}-$2
-  [[ -x $dir/${1##*/} ]] || GOBIN=$dir go install "$1@$2" >&2
+  [[ -x $dir/${1##*/} ]] || GOBIN=$dir go install "$1@$2" >&2 || return
   echo "$dir/${1##*/}"
 }
 
@@ -24,7 +24,7 @@ conda_tools() {
   if [[ $(cat "$dir/.packages" 2>/dev/null) != "${*:2}" ]]; then
     echo "Installing ${*:2}" >&2
     rm -rf "$dir"
-    micromamba create -q -y -p "$dir" -c conda-forge "${@:2}" >&2
+    micromamba create -q -y -p "$dir" -c conda-forge "${@:2}" >&2 || return
     echo "${*:2}" >"$dir/.packages"
   fi
   echo "$dir/bin"
@@ -38,7 +38,7 @@ assets() {
   elif command -v micromamba >/dev/null; then
     conda_tools kubernetes "kubernetes-server=$kubernetes.3" "kubernetes-client=$kubernetes.3" etcd=3.4.16
   else
-    setup=$(go_tool sigs.k8s.io/controller-runtime/tools/setup-envtest v0.25.3) || return
+    setup=$(go_tool sigs.k8s.io/controller-runtime/tools/setup-envtest v0.25.3)
     "$setup" use "$kubernetes.x" --bin-dir "$bin/envtest" --print path
     echo
   fi
@@ -51,9 +51,9 @@ case ${1:-} in
   golangci-lint) on_path formatters golangci-lint --help || go_tool github.com/golangci/golangci-lint/v2/cmd/golangci-lint v2.12.2 ;;
   helm) on_path v4. helm version --short || go_tool helm.sh/helm/v4/cmd/helm v4.2.4 ;;
   kind) command -v kind || go_tool sigs.k8s.io/kind v0.33.0 ;;
-  promtool) command -v promtool || echo "$(conda_tools prometheus prometheus=2.34.0)/promtool" ;;
+  prometheus) command -v prometheus || { dir=$(conda_tools prometheus prometheus=2.34.0) && echo "$dir/prometheus"; } ;;
   *)
-    echo "usage: $0 assets|controller-gen|golangci-lint|helm|kind|promtool" >&2
+    echo "usage: $0 assets|controller-gen|golangci-lint|helm|kind|prometheus" >&2
     exit 2
     ;;
 esac

@@ -48,6 +48,8 @@ gateway:
   service:
     type: ClusterIP
     port: 8080
+    # For the types NodePort and LoadBalancer. null lets Kubernetes choose.
+    nodePort: null
     annotations: {}
   tls:
     # A kubernetes.io/tls Secret. With one, the gateway serves HTTPS in place of HTTP.

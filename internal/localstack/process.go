@@ -24,7 +24,9 @@ type Process struct {
 	// Exited is closed when it has ended.
 	Exited chan struct{}
 
-	command *exec.Cmd
+	output    string
+	arguments []string
+	command   *exec.Cmd
 }
 
 // PID is the process's id.
@@ -36,25 +38,35 @@ func (p *Process) ExitError() error {
 	return fmt.Errorf("the %s ended (%s); %s ends with:\n%s", p.Name, p.command.ProcessState, p.Log, log[max(0, len(log)-2000):])
 }
 
-func (p *Process) start(o Options, memory int64, flags []string) error {
-	p.Log = filepath.Join(o.LogDir, p.Name+".log")
+func newProcess(o Options, name, admin string, flags []string) *Process {
+	return &Process{
+		Name:      name,
+		Admin:     admin,
+		Log:       filepath.Join(o.LogDir, name+".log"),
+		output:    filepath.Join(o.LogDir, name+".out"),
+		arguments: append([]string{o.Program, name, "--admin-listen", admin}, flags...),
+	}
+}
+
+// capMemory sets a hard limit, and tells the Go runtime of it as the chart does.
+func (p *Process) capMemory(bytes int64) {
+	const capped = `ulimit -d "$0" && GOMEMLIMIT=${0}KiB exec "$@"`
+	p.arguments = append([]string{"sh", "-c", capped, strconv.FormatInt(bytes>>10, 10)}, p.arguments...)
+}
+
+func (p *Process) start() error {
 	stderr, err := os.Create(p.Log)
 	if err != nil {
 		return err
 	}
 	defer stderr.Close()
-	stdout, err := os.Create(filepath.Join(o.LogDir, p.Name+".out"))
+	stdout, err := os.Create(p.output)
 	if err != nil {
 		return err
 	}
 	defer stdout.Close()
 
-	arguments := append([]string{o.Program, p.Name, "--admin-listen", p.Admin}, flags...)
-	if memory > 0 {
-		const capped = `ulimit -d "$0" && GOMEMLIMIT=${0}KiB exec "$@"`
-		arguments = append([]string{"sh", "-c", capped, strconv.FormatInt(memory>>10, 10)}, arguments...)
-	}
-	command := exec.Command(arguments[0], arguments[1:]...) //nolint:gosec // The developer's own binary.
+	command := exec.Command(p.arguments[0], p.arguments[1:]...) //nolint:gosec // The developer's own binary.
 	command.Stdout, command.Stderr = stdout, stderr
 	if err := command.Start(); err != nil {
 		return err

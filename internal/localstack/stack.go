@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net"
+	"slices"
 
 	"github.com/toolcat-dev/toolcat/internal/testenv"
 )
@@ -61,15 +62,24 @@ func (s *Stack) start(ctx context.Context, o Options) error {
 		"--kubeconfig", s.Kubeconfig, "--system-namespace", testenv.SystemNamespace, "--gateway-service", "",
 		"--public-url", s.URL, "--allow-egress", "127.0.0.0/8,::1", "--drain-delay", "0s",
 	}
-	s.Operator = &Process{Name: "operator", Admin: operatorAdmin}
-	if err := s.Operator.start(o, 0, append([]string{"--webhook-listen", webhook, "--leader-elect=false"}, shared...)); err != nil {
-		return err
+	s.Operator = newProcess(o, "operator", operatorAdmin, slices.Concat(shared, []string{"--webhook-listen", webhook, "--leader-elect=false"}))
+	s.Gateway = newProcess(o, "gateway", gatewayAdmin, slices.Concat(shared, []string{"--listen", o.Listen}, o.GatewayFlags))
+	if o.GatewayMemory > 0 {
+		s.Gateway.capMemory(o.GatewayMemory)
 	}
-	s.Gateway = &Process{Name: "gateway", Admin: gatewayAdmin}
-	if err := s.Gateway.start(o, o.GatewayMemory, append(append(shared, "--listen", o.Listen), o.GatewayFlags...)); err != nil {
+	if err := errors.Join(s.Operator.start(), s.Gateway.start()); err != nil {
 		return err
 	}
 	if err := s.Operator.awaitReady(ctx); err != nil {
+		return err
+	}
+	return s.Gateway.awaitReady(ctx)
+}
+
+// RestartGateway replaces the gateway with a fresh process, and waits until that is ready.
+func (s *Stack) RestartGateway(ctx context.Context) error {
+	s.Gateway.stop()
+	if err := s.Gateway.start(); err != nil {
 		return err
 	}
 	return s.Gateway.awaitReady(ctx)

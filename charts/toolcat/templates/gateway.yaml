@@ -63,6 +63,9 @@ spec:
   - name: mcp
     port: {{ int $gateway.service.port }}
     targetPort: mcp
+    {{- with $gateway.service.nodePort }}
+    nodePort: {{ int . }}
+    {{- end }}
     appProtocol: {{ include "toolcat.scheme" . }}
 {{- if $gateway.autoscaling.enabled }}
 ---

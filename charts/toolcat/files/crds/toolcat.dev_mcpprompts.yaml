@@ -225,6 +225,12 @@ spec:
             description: OfferStatus is the status of a tool, a prompt, a resource
               or a completion policy.
             properties:
+              backendMatch:
+                description: |-
+                  For a hand-written tool, a short digest of each field as it was when it last equalled the backend's.
+                  It tells the backend's changes from the author's.
+                maxLength: 512
+                type: string
               catalogs:
                 description: For each catalog that it is offered to, the name that
                   it is served under, or why it is not.
