@@ -7,5 +7,6 @@ func verbs() []*cobra.Command {
 		newLintCommand(),
 		newOperatorCommand(),
 		newGatewayCommand(),
+		newServeCommand(),
 	}
 }
