@@ -1,0 +1,151 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"os/exec"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+)
+
+const (
+	listeners    = 5000
+	manyCatalogs = 1000
+)
+
+// measureScale times what is done once, on small and large inputs.
+func (l *lab) measureScale(ctx context.Context) error {
+	fmt.Println("\n| Work | Time | Resident memory |\n|---|---|---|")
+	for _, step := range []struct {
+		name    string
+		measure func(context.Context) error
+	}{
+		{"serve", l.measureServe}, {"listeners", l.measureListeners}, {"commands", l.measureCommands},
+	} {
+		if l.only.MatchString(step.name) {
+			if err := step.measure(ctx); err != nil {
+				return fmt.Errorf("%s: %w", step.name, err)
+			}
+		}
+	}
+	return nil
+}
+
+func row(name string, took time.Duration, resident float64) {
+	fmt.Printf("| %s | %.2f s | %.0f MiB |\n", name, took.Seconds(), resident)
+}
+
+func (l *lab) measureServe(ctx context.Context) error {
+	few, fewErr := l.toolcatFor(ctx, work{})
+	many, manyErr := l.toolcatFor(ctx, work{many: true})
+	catalogs, catalogsErr := l.toolcat(ctx, "catalogs", false, func() (string, error) {
+		var text strings.Builder
+		for i := range manyCatalogs {
+			team := object("MCPCatalog", "main", "")
+			for j := range 10 {
+				team += object("MCPTool", fmt.Sprint("tool-", j), "result: {content: []}, inputSchema: "+inputSchema)
+			}
+			text.WriteString(strings.ReplaceAll(team, "metadata: {", fmt.Sprintf("metadata: {namespace: team-%d, ", i)))
+		}
+		return text.String(), nil
+	})
+	if err := cmp.Or(fewErr, manyErr, catalogsErr); err != nil {
+		return err
+	}
+	for i, started := range []*process{few, many, catalogs} {
+		_, resident, err := started.usage()
+		if err != nil {
+			return err
+		}
+		row("`serve` until ready, "+[]string{"8 tools", "10,000 tools", "1,000 catalogs of 10 tools"}[i], started.startTime, resident)
+	}
+	return nil
+}
+
+// measureListeners opens idle subscriptions, changes one tool, and waits until each has been told.
+func (l *lab) measureListeners(ctx context.Context) error {
+	manifests := l.baseManifests(l.backendURL)
+	gateway, err := l.toolcat(ctx, "listeners", false, func() (string, error) { return manifests, nil })
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
+	defer cancel()
+	group, ctx := errgroup.WithContext(ctx)
+	var open sync.WaitGroup
+	for range listeners {
+		open.Add(1)
+		group.Go(func() error { return awaitChange(ctx, gateway.url+catalogPath, sync.OnceFunc(open.Done)) })
+	}
+	open.Wait()
+
+	const idleTime = 5 * time.Second
+	before, _, beforeErr := gateway.usage()
+	time.Sleep(idleTime)
+	after, resident, afterErr := gateway.usage()
+	changed := time.Now()
+	if err := cmp.Or(beforeErr, afterErr, l.write("listeners.yaml", manifests+object("MCPTool", "added", "inputSchema: {type: object}, result: {content: []}")), group.Wait()); err != nil {
+		return err
+	}
+	row(fmt.Sprintf("One change told to 5,000 listeners, which idle on %.0f%% of a core", 100*float64(after-before)/float64(idleTime)), time.Since(changed), resident)
+	return nil
+}
+
+func awaitChange(ctx context.Context, url string, opened func()) error {
+	defer opened()
+	body, header := modernRequest("subscriptions/listen", `"notifications":{"toolsListChanged":true},`)
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, strings.NewReader(body))
+	if err != nil {
+		return err
+	}
+	for name, value := range header {
+		request.Header.Set(name, value)
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	opened()
+	for lines := bufio.NewScanner(response.Body); lines.Scan(); {
+		if strings.Contains(lines.Text(), "tools/list_changed") {
+			return nil
+		}
+	}
+	return fmt.Errorf("a stream with status %d ended untold", response.StatusCode)
+}
+
+func (l *lab) measureCommands(ctx context.Context) error {
+	for _, count := range []int{10, manyTools} {
+		descriptors, err := distinctDescriptors(l.descriptors, count)
+		if err != nil {
+			return err
+		}
+		list, listErr := json.Marshal(map[string][]descriptor{"tools": descriptors})
+		manifests, manifestsErr := l.bulkManifests(count)
+		if err := cmp.Or(listErr, manifestsErr, l.write("lint.yaml", manifests)); err != nil {
+			return err
+		}
+		l.backend.copies.Store("tools/list", `{"resultType":"complete","ttlMs":0,"cacheScope":"private",`+string(list[1:]))
+
+		for _, args := range [][]string{{"lint", l.path("lint.yaml")}, {"import", "mcp", l.backendURL + "/json"}, {"check", l.backendURL + "/json"}} {
+			command := exec.CommandContext(ctx, l.binary, args...) //nolint:gosec // The program is ours.
+			began := time.Now()
+			output, err := command.CombinedOutput()
+			if err != nil {
+				return fmt.Errorf("%s: %w: %s", args[0], err, output[max(0, len(output)-1000):])
+			}
+			usage, _ := command.ProcessState.SysUsage().(*syscall.Rusage)
+			row(fmt.Sprintf("`%s`, %d tools", strings.Join(args[:len(args)-1], " "), count), time.Since(began), float64(usage.Maxrss)/1024)
+		}
+	}
+	return nil
+}
