@@ -49,7 +49,7 @@ spec:
 		"clash of names":       {stream(main, tool("b", "name: x"), tool("a", "name: x")), []string{"9 error b NameConflict"}},
 		"another of that name": {stream(main, tool("a", "name: 'a b'"), tool("a", "")), []string{"8 error a DuplicateObject"}},
 		"the same one twice":   {stream(main, tool("a", ""), tool("a", "")), []string{"8 warning a DuplicateObject"}},
-		"private address":      {object("MCPBackend", "b", "url: 'http://10.0.0.1/mcp'"), []string{"4 error b EgressRefused"}},
+		"private address":      {object("MCPBackend", "b", "url: 'http://10.0.0.1/mcp'"), []string{"4 error b EgressDenied"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			reports, _, err := manifest.Lint(t.Context(), []string{"-"}, strings.NewReader(c.text), catalog.Options{Standalone: true})
