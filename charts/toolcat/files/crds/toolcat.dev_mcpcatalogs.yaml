@@ -112,6 +112,7 @@ spec:
                       description: The most objects that each such namespace may publish;
                         its oldest are served. Defaults to no limit.
                       format: int32
+                      maximum: 1000000000
                       minimum: 1
                       type: integer
                     name:
@@ -175,9 +176,9 @@ spec:
                           type: object
                       type: object
                     uriPrefixes:
-                      description: Its resources must have a URI that begins with
-                        one of these, which may hold `{namespace}`. Without any, it
-                        can publish no resource.
+                      description: |-
+                        Its resources must have a URI that begins with one of these, which may hold `{namespace}`. Without any, it can publish no resource.
+                        Where two tenants' prefixes overlap, all under the longer one is its holder's alone.
                       items:
                         maxLength: 512
                         minLength: 1
@@ -437,6 +438,7 @@ spec:
                         description: Requests allowed at once after a pause. Defaults
                           to requests.
                         format: int32
+                        maximum: 1000000000
                         minimum: 1
                         type: integer
                       per:
@@ -448,6 +450,7 @@ spec:
                       requests:
                         description: Requests allowed in each period.
                         format: int32
+                        maximum: 1000000000
                         minimum: 1
                         type: integer
                     required:
@@ -461,6 +464,7 @@ spec:
                         description: Requests allowed at once after a pause. Defaults
                           to requests.
                         format: int32
+                        maximum: 1000000000
                         minimum: 1
                         type: integer
                       per:
@@ -472,6 +476,7 @@ spec:
                       requests:
                         description: Requests allowed in each period.
                         format: int32
+                        maximum: 1000000000
                         minimum: 1
                         type: integer
                     required:
@@ -609,7 +614,8 @@ spec:
                       type: object
                     match:
                       description: |-
-                        An expression over `tool`: name, namespace, labels, and annotations with MCP's defaults.
+                        An expression over `tool`: its served `name`, its `localName` without the prefix, `namespace`, `labels`, and
+                        `annotations` with MCP's defaults.
                         The rule applies where it is true or cannot be evaluated.
                       maxLength: 4096
                       minLength: 1

@@ -355,6 +355,7 @@ spec:
                     description: Requests allowed at once after a pause. Defaults
                       to requests.
                     format: int32
+                    maximum: 1000000000
                     minimum: 1
                     type: integer
                   per:
@@ -366,6 +367,7 @@ spec:
                   requests:
                     description: Requests allowed in each period.
                     format: int32
+                    maximum: 1000000000
                     minimum: 1
                     type: integer
                 required:
