@@ -29,9 +29,6 @@ type Process struct {
 	command   *exec.Cmd
 }
 
-// PID is the process's id.
-func (p *Process) PID() int { return p.command.Process.Pid }
-
 // ExitError says how a process ended, once Exited is closed.
 func (p *Process) ExitError() error {
 	log, _ := os.ReadFile(p.Log)

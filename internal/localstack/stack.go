@@ -62,7 +62,7 @@ func (s *Stack) start(ctx context.Context, o Options) error {
 		"--kubeconfig", s.Kubeconfig, "--system-namespace", testenv.SystemNamespace, "--gateway-service", "",
 		"--public-url", s.URL, "--allow-egress", "127.0.0.0/8,::1", "--drain-delay", "0s",
 	}
-	s.Operator = newProcess(o, "operator", operatorAdmin, slices.Concat(shared, []string{"--webhook-listen", webhook, "--leader-elect=false"}))
+	s.Operator = newProcess(o, "operator", operatorAdmin, slices.Concat(shared, []string{"--webhook-listen", webhook}))
 	s.Gateway = newProcess(o, "gateway", gatewayAdmin, slices.Concat(shared, []string{"--listen", o.Listen}, o.GatewayFlags))
 	if o.GatewayMemory > 0 {
 		s.Gateway.capMemory(o.GatewayMemory)

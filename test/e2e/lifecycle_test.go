@@ -21,15 +21,9 @@ func (c *cluster) noRequestFails(t *testing.T) {
 	for _, revision := range []string{harness.Modern, harness.Legacy} {
 		endpoint := c.tenant()
 		endpoint.Revision = revision
-		client := connect(t, endpoint) // One session throughout, which outlives every replica.
-		wait := func(milliseconds int) func(context.Context) error {
-			return func(ctx context.Context) error {
-				_, err := client.Call(ctx, "wait", harness.Wait(milliseconds))
-				return err
-			}
-		}
-		loads[revision+" fast calls"] = harness.Repeat(t, 4, 50*time.Millisecond, wait(0))
-		loads[revision+" 3-second calls"] = harness.Repeat(t, 4, 0, wait(3000))
+		client := harness.Connect(t, endpoint) // One session throughout, which outlives every replica.
+		loads[revision+" fast calls"] = harness.Repeat(t, 4, 50*time.Millisecond, client.Calling("wait", harness.Wait(0)))
+		loads[revision+" 3-second calls"] = harness.Repeat(t, 4, 0, client.Calling("wait", harness.Wait(3000)))
 	}
 	analyst := c.demo(t, "analyst")
 	loads["new authenticated clients"] = harness.Repeat(t, 1, 50*time.Millisecond, func(ctx context.Context) error {

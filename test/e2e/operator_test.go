@@ -18,7 +18,7 @@ func (*cluster) webhookDeniesABadTool(t *testing.T) {
 	sample, err := os.ReadFile("../../config/samples/rejected.yaml")
 	harness.Must(t, err)
 	_, err = harness.Try(strings.ReplaceAll(string(sample), "namespace: demo", "namespace: tenant"), "kubectl", "apply", "-f", "-")
-	if !mentions(err, "HeaderSensitive") || !mentions(err, "/properties/accessToken") {
+	if !harness.Mentions(err, "HeaderSensitive") || !harness.Mentions(err, "/properties/accessToken") {
 		t.Errorf("want a denial that names the reason and the place, got %v", err)
 	}
 }
@@ -101,7 +101,7 @@ func (c *cluster) operatorDown(t *testing.T) {
 	kubectl(t, "-n", system, "scale", "deployment/toolcat-operator", "--replicas", "0")
 	awaitPods(t, "operator", 0)
 	setKey(t, newKey)
-	if err := c.client.Create(t.Context(), harness.FixedTool("tenant", "unreviewed")); !mentions(err, "failed calling webhook") {
+	if err := c.client.Create(t.Context(), harness.FixedTool("tenant", "unreviewed")); !harness.Mentions(err, "failed calling webhook") {
 		t.Errorf("want the webhook to fail closed, got %v", err)
 	}
 	kubectl(t, "-n", "tenant", "delete", "mcptool/doomed", "--cascade=foreground", timeout)

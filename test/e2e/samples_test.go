@@ -37,14 +37,6 @@ func (*cluster) samplesShowTheirStatus(t *testing.T) {
 	}
 }
 
-func connect(t *testing.T, endpoint harness.Endpoint) *harness.Client {
-	t.Helper()
-	client, err := endpoint.Connect(t.Context())
-	harness.Must(t, err)
-	t.Cleanup(client.Close)
-	return client
-}
-
 func expect[T any](t *testing.T, what string, got T, want string) {
 	t.Helper()
 	if harness.JSON(got) != want {
@@ -58,7 +50,7 @@ func (c *cluster) officialClientUsesTheSamples(t *testing.T) {
 			t.Run(revision+"/"+caller, func(t *testing.T) {
 				endpoint := c.demo(t, caller)
 				endpoint.Revision = revision
-				client := connect(t, endpoint)
+				client := harness.Connect(t, endpoint)
 				expect(t, "the revision", client.InitializeResult().ProtocolVersion, `"`+revision+`"`)
 				useTools(t, client, revision)
 				useWhatDiffersByCaller(t, client, caller == "operator")
@@ -87,7 +79,7 @@ func useTools(t *testing.T, client *harness.Client, revision string) {
 		t.Fatalf("want the tool's own failure, got %v", err)
 	}
 	expect(t, "a failure", failed.StructuredContent, `{"accepted":false,"region":"São Paulo"}`)
-	if _, err := client.Call(t.Context(), "search_evidence", `{"query": "a", "region": "eu-west", "limit": 21}`); !mentions(err, "limit") {
+	if _, err := client.Call(t.Context(), "search_evidence", `{"query": "a", "region": "eu-west", "limit": 21}`); !harness.Mentions(err, "limit") {
 		t.Errorf("want a refusal that names the argument, got %v", err)
 	}
 
@@ -100,7 +92,7 @@ func useTools(t *testing.T, client *harness.Client, revision string) {
 	expect(t, "the blocks", types, `["*mcp.TextContent","*mcp.ImageContent","*mcp.AudioContent","*mcp.ResourceLink","*mcp.EmbeddedResource"]`)
 
 	for _, unserved := range []string{"leaky_lookup", "wait"} {
-		if _, err := client.Call(t.Context(), unserved, `{}`); !mentions(err, "unknown tool") {
+		if _, err := client.Call(t.Context(), unserved, `{}`); !harness.Mentions(err, "unknown tool") {
 			t.Errorf("%s: want an unknown tool, got %v", unserved, err)
 		}
 	}
@@ -144,12 +136,8 @@ func (c *cluster) strangersAreRefused(t *testing.T) {
 		"another namespace":   {kubectl(t, "-n", "tenant", "create", "token", "default", "--audience", "toolcat/demo/main"), "Unauthorized"},
 		"outside spec.access": {c.demo(t, "default").Token, "Forbidden"},
 	} {
-		if err := (harness.Endpoint{URL: url, Token: stranger.token}).Call(t.Context(), "tag_catalog", `{}`); !mentions(err, stranger.status) {
+		if err := (harness.Endpoint{URL: url, Token: stranger.token}).Call(t.Context(), "tag_catalog", `{}`); !harness.Mentions(err, stranger.status) {
 			t.Errorf("%s: want %s, got %v", name, stranger.status, err)
 		}
 	}
-}
-
-func mentions(err error, text string) bool {
-	return err != nil && strings.Contains(strings.ToLower(err.Error()), strings.ToLower(text))
 }

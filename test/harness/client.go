@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"golang.org/x/oauth2"
@@ -49,6 +50,15 @@ func (e Endpoint) Connect(ctx context.Context) (*Client, error) {
 	return &Client{ClientSession: session, transport: transport}, nil
 }
 
+// Connect opens a client for the rest of a test.
+func Connect(t testing.TB, endpoint Endpoint) *Client {
+	t.Helper()
+	client, err := endpoint.Connect(t.Context())
+	Must(t, err)
+	t.Cleanup(client.Close)
+	return client
+}
+
 // Call connects, calls one tool and leaves.
 func (e Endpoint) Call(ctx context.Context, tool, arguments string) error {
 	client, err := e.Connect(ctx)
@@ -73,6 +83,14 @@ func (c *Client) Call(ctx context.Context, tool, arguments string) (*mcp.CallToo
 		err = fmt.Errorf("%s failed: %s", tool, JSON(result.Content))
 	}
 	return result, err
+}
+
+// Calling returns a call as work for Repeat.
+func (c *Client) Calling(tool, arguments string) func(context.Context) error {
+	return func(ctx context.Context) error {
+		_, err := c.Call(ctx, tool, arguments)
+		return err
+	}
 }
 
 // ToolNames lists every page.

@@ -41,3 +41,8 @@ func Must(t testing.TB, err error) {
 		t.Fatal(err)
 	}
 }
+
+// Mentions says whether there is an error whose message holds text, in any case.
+func Mentions(err error, text string) bool {
+	return err != nil && strings.Contains(strings.ToLower(err.Error()), strings.ToLower(text))
+}
