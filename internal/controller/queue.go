@@ -19,12 +19,13 @@ type queue struct {
 	opened atomic.Bool
 }
 
-func (q *queue) open() {
+// open starts taking keys. report, if not nil, is told every change of the length.
+func (q *queue) open(report func(length float64)) {
 	q.items = workqueue.NewTypedRateLimitingQueueWithConfig(
 		workqueue.NewTypedItemExponentialFailureRateLimiter[catalog.Key](50*time.Millisecond, 5*time.Second),
 		workqueue.TypedRateLimitingQueueConfig[catalog.Key]{
 			DelayingQueue: workqueue.NewTypedDelayingQueueWithConfig(workqueue.TypedDelayingQueueConfig[catalog.Key]{
-				Queue: workqueue.NewTypedWithConfig(workqueue.TypedQueueConfig[catalog.Key]{Queue: &turns{}}),
+				Queue: workqueue.NewTypedWithConfig(workqueue.TypedQueueConfig[catalog.Key]{Queue: &turns{report: report}}),
 			}),
 		})
 	q.opened.Store(true)
@@ -63,6 +64,13 @@ type turns struct {
 	waiting    map[string][]catalog.Key
 	namespaces []string
 	length     int
+	report     func(length float64)
+}
+
+func (t *turns) grow(by int) {
+	if t.length += by; t.report != nil {
+		t.report(float64(t.length))
+	}
 }
 
 func (t *turns) Push(key catalog.Key) {
@@ -73,7 +81,7 @@ func (t *turns) Push(key catalog.Key) {
 		t.namespaces = append(t.namespaces, key.Namespace)
 	}
 	t.waiting[key.Namespace] = append(t.waiting[key.Namespace], key)
-	t.length++
+	t.grow(1)
 }
 
 func (t *turns) Pop() catalog.Key {
@@ -86,7 +94,7 @@ func (t *turns) Pop() catalog.Key {
 		t.waiting[namespace] = keys[1:]
 		t.namespaces = append(t.namespaces, namespace)
 	}
-	t.length--
+	t.grow(-1)
 	return keys[0]
 }
 

@@ -12,7 +12,7 @@ import (
 
 func TestAStormDoesNotStarveAnotherNamespace(t *testing.T) {
 	var q queue
-	q.open()
+	q.open(nil)
 	for i := range 3000 {
 		q.add(catalog.Key{Namespace: "loud", Name: fmt.Sprint(i)})
 	}
@@ -40,7 +40,7 @@ func TestAStormDoesNotStarveAnotherNamespace(t *testing.T) {
 func TestFailedWorkIsRetriedAndAStandbyKeepsNone(t *testing.T) {
 	var q queue
 	q.add(catalog.Key{Name: "before leading"})
-	q.open()
+	q.open(nil)
 	q.add(catalog.Key{Name: "fails once"})
 
 	ctx, stop := context.WithCancel(t.Context())

@@ -104,7 +104,7 @@ func (k *secretKeeper) want(inUse map[catalog.Key][]string) {
 }
 
 func (k *secretKeeper) run(ctx context.Context, config *rest.Config) error {
-	k.queue.open()
+	k.queue.open(nil)
 	k.add("", k.options.KeySecret)
 	k.mu.Lock()
 	for name, use := range k.wanted {

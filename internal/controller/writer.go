@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"cmp"
 	"context"
 
 	corev1 "k8s.io/api/core/v1"
@@ -36,7 +37,7 @@ type statusWriter struct {
 }
 
 func (w *statusWriter) run(ctx context.Context) error {
-	w.queue.open()
+	w.queue.open(statusQueueLength.Set)
 	w.queueChanges(nil, w.snapshot())
 	w.queue.work(ctx, statusWorkers, w.reconcile)
 	return nil
@@ -47,17 +48,13 @@ func (w *statusWriter) queueChanges(previous, current *catalog.Snapshot) {
 		return
 	}
 	for verdict := range current.Verdicts() {
-		if previous != nil {
-			if before := previous.Verdict(verdict.Key); before != nil && before.Equal(verdict) {
-				continue
-			}
+		if previous == nil || !verdict.Equal(previous.Verdict(verdict.Key)) {
+			w.queue.add(verdict.Key)
 		}
-		w.queue.add(verdict.Key)
 	}
 }
 
 func (w *statusWriter) reconcile(ctx context.Context, key catalog.Key) error {
-	statusQueueLength.Set(float64(w.queue.items.Len()))
 	kind, ok := cluster.OwnKind(key.Kind)
 	if !ok {
 		return nil
@@ -106,7 +103,8 @@ func (w *statusWriter) announce(stored, updated client.Object) {
 			eventType = corev1.EventTypeWarning
 		}
 		announced = now.Reason
-		w.events.Eventf(updated, nil, eventType, now.Reason, "Check"+conditionType, "%s", catalog.Clip(now.Message, maxEventBytes))
+		note := cmp.Or(now.Message, conditionType+" is "+string(now.Status))
+		w.events.Eventf(updated, nil, eventType, now.Reason, "Check"+conditionType, "%s", catalog.Clip(note, maxEventBytes))
 	}
 }
 
