@@ -63,7 +63,9 @@ type Result struct {
 // Import converts the selected operations. Every tool that it returns would be admitted.
 func (d *Document) Import(o Options) (*Result, error) {
 	if o.Backend == "" {
-		o.Backend = importer.Slug(cmp.Or(cmp.Or(d.Info, &openapi3.Info{}).Title, "api"))
+		// It begins every object's name, so a few words must do.
+		words := strings.Split(importer.Slug(strings.ToLower(cmp.Or(cmp.Or(d.Info, &openapi3.Info{}).Title, "api"))), "-")
+		o.Backend = strings.Join(words[:min(len(words), 3)], "-")
 	}
 	result := &Result{byServer: map[string]string{}}
 	if _, err := result.backendFor(d, serverURL(d.Servers), o); err != nil {

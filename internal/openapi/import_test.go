@@ -216,6 +216,20 @@ func TestOneBadOperationCostsNoOther(t *testing.T) {
 	}
 }
 
+func TestNamesWithoutOperationID(t *testing.T) {
+	long := strings.Repeat("/segment", 20) + "/{id}/last"
+	result, _ := convert(t, `{openapi: 3.0.0, paths: {"`+long+`": {get: {parameters: [{in: path, name: id}]}},
+		/b: {get: {}, put: {operationId: get_b, responses: {"200": {content: {a/b: {schema: {discriminator: {propertyName: p, mapping: {a: absent/a.yaml}}}}}}}}}}}`,
+		nil, openapi.Options{})
+	var names []string
+	for _, tool := range result.Tools {
+		names = append(names, tool.Spec.Name)
+	}
+	if diff := cmp.Diff([]string{"get_b_2", "get_b", "get" + strings.Repeat("_segment", 6) + "_id_last"}, names); diff != "" {
+		t.Error(diff, result.Notes)
+	}
+}
+
 func TestLoadNamesTheCause(t *testing.T) {
 	for text, want := range map[string]string{`{swagger: "2.0"}`: "Swagger 2.0", `{tools: []}`: "no OpenAPI 3 document", "a: [": "yaml"} {
 		if _, err := openapi.Load("api.yaml", []byte(text), nil); err == nil || !strings.Contains(err.Error(), want) {

@@ -60,9 +60,7 @@ func Load(name string, data []byte, files fs.FS) (*Document, error) {
 	l := loader{name: name, data: data, files: files, trees: map[string]*yamlv3.Node{}}
 	document, err := l.load(false)
 	if err != nil {
-		if tolerated, retryErr := l.load(true); retryErr == nil {
-			document, err = tolerated, nil
-		}
+		document, err = l.load(true)
 	}
 	switch {
 	case (err != nil || document.OpenAPI == "") && l.resolve(name, "#/swagger") != nil:
@@ -128,10 +126,12 @@ func (l *loader) amend(name string, node *yamlv3.Node, tolerant bool) {
 			}
 		case key.Value == "$ref" && tolerant && value.Kind == yamlv3.ScalarNode && l.resolve(name, value.Value) == nil:
 			key.SetString(unresolvedKey)
+		case key.Value == "discriminator" && tolerant && child(value, "propertyName") != nil:
+			key.SetString("x-discriminator") // No tool uses it, and the parser would follow its mapping.
 		}
 	}
-	for _, child := range node.Content {
-		l.amend(name, child, tolerant)
+	for _, below := range node.Content {
+		l.amend(name, below, tolerant)
 	}
 }
 

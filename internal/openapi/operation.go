@@ -46,7 +46,7 @@ func (d *Document) operations() (operations []*operation) {
 	taken := map[string]bool{}
 	for _, verbatim := range []bool{true, false} {
 		for _, op := range operations {
-			name := plainName(cmp.Or(op.OperationID, strings.ToLower(op.method)+op.path))
+			name := op.preferredName()
 			if op.name != "" || verbatim && (name != op.OperationID || taken[name]) {
 				continue
 			}
@@ -57,6 +57,23 @@ func (d *Document) operations() (operations []*operation) {
 		}
 	}
 	return operations
+}
+
+// preferredName makes up a name, where there is no operationId, from the method and the end of the path.
+func (op *operation) preferredName() string {
+	if op.OperationID != "" {
+		return plainName(op.OperationID)
+	}
+	const maxLength = 60 // What common hosts take.
+	method := strings.ToLower(op.method)
+	for path := op.path; ; {
+		name := plainName(method + "/" + path)
+		_, rest, more := strings.Cut(path, "/")
+		if len(name) <= maxLength || !more {
+			return name
+		}
+		path = rest
+	}
 }
 
 // hints follow RFC 9110. A POST may do anything, so it keeps MCP's cautious defaults.
