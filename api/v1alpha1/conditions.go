@@ -35,3 +35,12 @@ const (
 	// ReasonInvalidField is for a field that breaks a rule with no reason of its own.
 	ReasonInvalidField = "InvalidField"
 )
+
+// Reasons of warnings about a descriptor that is admitted.
+const (
+	ReasonOpenParameters = "OpenParameters"
+	ReasonNullable       = "Nullable"
+	ReasonLongName       = "LongName"
+	ReasonUnionType      = "UnionType"
+	ReasonBreakingChange = "BreakingChange"
+)

@@ -14,6 +14,9 @@ import (
 // MaxDepth is the nesting that Parse allows.
 const MaxDepth = 1024
 
+// ProblemTooDeep is the Problem of JSON that may be valid, but is nested beyond the limit.
+const ProblemTooDeep = "nested too deeply"
+
 // SyntaxError says what is wrong and where. It holds none of the input.
 type SyntaxError struct {
 	Problem string
@@ -103,7 +106,7 @@ func (d *Document) value(at, depth int) int {
 		return d.text(at)
 	case '{', '[':
 		if depth == 0 {
-			return d.fail("nested too deeply", at)
+			return d.fail(ProblemTooDeep, at)
 		}
 		if first == '{' {
 			return d.object(at, depth-1)
