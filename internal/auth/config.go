@@ -74,14 +74,14 @@ func (c *Config) NewCaller(provider, subject string) *Caller {
 
 // KeyDigest returns the digest of the API key in a Secret's value, without the white space around it.
 func KeyDigest(secret []byte) (digest [32]byte, err error) {
-	key := strings.TrimSpace(string(secret))
+	key := SecretText(secret)
 	switch {
 	case key == "":
 		return digest, errors.New("the key is empty")
 	case len(key) > maxTokenBytes:
 		return digest, fmt.Errorf("the key is longer than %d bytes", maxTokenBytes)
 	case !IsToken(key):
-		return digest, errors.New("the key cannot be sent as a bearer token: it holds white space, a byte order mark or another character that is not visible ASCII")
+		return digest, errors.New("the key cannot be sent as a bearer token: it holds white space or another character that is not visible ASCII")
 	}
 	return Digest(key), nil
 }
@@ -97,3 +97,8 @@ func Digest(token string) [32]byte {
 }
 
 func isSystemName(name string) bool { return strings.HasPrefix(name, systemPrefix) }
+
+// SecretText returns a Secret's value without what editors put around it: a byte order mark and white space.
+func SecretText(value []byte) string {
+	return strings.TrimSpace(strings.TrimPrefix(string(value), "\uFEFF"))
+}

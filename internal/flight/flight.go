@@ -7,9 +7,9 @@ package flight
 import (
 	"context"
 	"errors"
-	"log/slog"
-	"runtime/debug"
 	"sync"
+
+	"github.com/toolcat-dev/toolcat/internal/safely"
 )
 
 // ErrPanicked is the outcome of work that panicked.
@@ -43,9 +43,8 @@ func (g *Group[K, V]) Start(key K, work func() (V, error)) *Call[V] {
 	g.calls[key] = call
 	go func() {
 		defer func() {
-			if recover() != nil {
-				// The panic's value is left out: it may hold a credential.
-				slog.Error("panic in background work", "stack", string(debug.Stack()))
+			if cause := recover(); cause != nil {
+				safely.Report(cause)
 				call.err = ErrPanicked
 			}
 			g.mu.Lock()

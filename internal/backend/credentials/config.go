@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/toolcat-dev/toolcat/api/v1alpha1"
+	"github.com/toolcat-dev/toolcat/internal/auth"
 	"github.com/toolcat-dev/toolcat/internal/egress"
 )
 
@@ -93,11 +94,10 @@ func (r *resolver) note(field string, err error) {
 	}
 }
 
-// text drops what editors put around a value: a byte order mark and white space.
 func (r *resolver) text(field, name, key string) string {
 	value, err := r.secret(name, key)
 	r.note(field, err)
-	text := strings.TrimSpace(strings.TrimPrefix(string(value), "\uFEFF"))
+	text := auth.SecretText(value)
 	if text == "" {
 		r.note(field, fmt.Errorf("key %q of Secret %q is empty", key, name))
 	}
