@@ -86,7 +86,7 @@ func applySamples(ctx context.Context, stack *localstack.Stack, backendURL strin
 	if _, err := stack.Kubectl("", "-n", "demo", "patch", "mcpbackend", "demo", "--type", "merge", "-p", patch); err != nil {
 		return err
 	}
-	_, err := stack.Kubectl("", "-n", "demo", "wait", "--for", "condition=InSync", "--timeout", "1m", "mcptool/search-evidence")
+	_, err := stack.Kubectl("", "-n", "demo", "wait", "--for", "condition=Ready", "--timeout", "1m", "mcpbackend/demo", "mcptool/search-evidence")
 	return err
 }
 

@@ -27,7 +27,7 @@ func Handler() http.Handler {
 	addIncidents(server)
 	addWait(server)
 	return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server },
-		&mcp.StreamableHTTPOptions{Stateless: true})
+		&mcp.StreamableHTTPOptions{Stateless: true, PropagateRequestCancellation: true})
 }
 
 func addTagCatalog(server *mcp.Server) {

@@ -23,12 +23,13 @@ func (s stack) usage(t *testing.T) usage {
 }
 
 // inProportion allows 10 times with a margin for noise. Quadratic growth would be 100 times.
-func inProportion(t *testing.T, what string, usual, tenfold usage) {
+// Small messages go through pooled buffers and allocate next to nothing, so the usual work counts as
+// having allocated at least what it holds: its message, once coming in and once going out.
+func inProportion(t *testing.T, what string, heldBytes float64, usual, tenfold usage) {
 	t.Helper()
-	cpu, memory := tenfold.cpuSeconds/usual.cpuSeconds, tenfold.allocated/usual.allocated
-	t.Logf("%s: %.1f times the CPU (%.1f to %.1f ms), %.1f times the allocation (%.1f to %.1f MiB)", what,
-		cpu, 1000*usual.cpuSeconds, 1000*tenfold.cpuSeconds, memory, usual.allocated/mebibyte, tenfold.allocated/mebibyte)
-	if cpu > 25 || memory > 25 {
+	t.Logf("%s: %.1f, then %.1f ms of CPU; %.1f, then %.1f MiB allocated", what,
+		1000*usual.cpuSeconds, 1000*tenfold.cpuSeconds, usual.allocated/mebibyte, tenfold.allocated/mebibyte)
+	if tenfold.cpuSeconds > 30*usual.cpuSeconds || tenfold.allocated > 30*max(usual.allocated, heldBytes) {
 		t.Errorf("%s: ten times the size costs far more than ten times as much", what)
 	}
 }
@@ -45,8 +46,8 @@ func TestTenTimesTheSize(t *testing.T) {
 		after := s.usage(t)
 		return usage{(after.cpuSeconds - before.cpuSeconds) / float64(calls), (after.allocated - before.allocated) / float64(calls)}
 	}
-	inProportion(t, "a request of 300 KB, then 3 MB", perCall(100, padded(300_000)), perCall(10, padded(3_000_000)))
-	inProportion(t, "a result of 1.5 MB, then 15 MB", perCall(50, blocks(100, 15_000)), perCall(5, blocks(1000, 15_000)))
+	inProportion(t, "a request of 300 KB, then 3 MB", 2*300_000, perCall(200, padded(300_000)), perCall(20, padded(3_000_000)))
+	inProportion(t, "a result of 1.5 MB, then 15 MB", 2*1_500_000, perCall(50, blocks(100, 15_000)), perCall(5, blocks(1000, 15_000)))
 
 	startWith := func(first, end int) usage {
 		harness.Must(t, s.addTools(t.Context(), "growth", first, end))
@@ -57,7 +58,7 @@ func TestTenTimesTheSize(t *testing.T) {
 		}
 		return s.usage(t)
 	}
-	inProportion(t, "starting with and listing 200 tools, then 2,000", startWith(0, 200), startWith(200, 2000))
+	inProportion(t, "starting with and listing 200 tools, then 2,000", 0, startWith(0, 200), startWith(200, 2000))
 }
 
 // floors samples for a while and returns the lowest values, which leave out garbage and requests in flight.

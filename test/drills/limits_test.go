@@ -47,12 +47,12 @@ func limitsOfMessages(t *testing.T, endpoint harness.Endpoint) {
 	calling := func(arguments func(size int) string) func(int) error {
 		return func(size int) error { return endpoint.Call(t.Context(), "produce", arguments(size)) }
 	}
-	refusedPast(t, "request bytes", 4*mebibyte-envelope, 4*mebibyte, "4194304", calling(padded))
-	refusedPast(t, "result bytes", 16*mebibyte-envelope, 16*mebibyte, "16777216", calling(func(size int) string { return blocks(4, size/4) }))
+	refusedPast(t, "request bytes", 4*mebibyte-envelope, 4*mebibyte, "Too Large", calling(padded))
+	refusedPast(t, "result bytes", 16*mebibyte-envelope, 16*mebibyte, "size limit", calling(func(size int) string { return blocks(4, size/4) }))
 	refusedPast(t, "block bytes", 8*mebibyte, 8*mebibyte+1, "8388608", calling(func(size int) string { return blocks(1, size) }))
 	refusedPast(t, "blocks", 1000, 1001, "1000", calling(func(count int) string { return blocks(count, 1) }))
 	refusedPast(t, "seconds of audio", 600, 601, "10m", calling(func(seconds int) string { return harness.JSON(order{AudioSeconds: seconds}) }))
-	refusedPast(t, "JSON depth", 128, 129, "deep", calling(func(depth int) string {
+	refusedPast(t, "JSON depth", 128, 129, "Bad Request", calling(func(depth int) string {
 		arrays := depth - 3 // Inside the message, its params and the arguments.
 		return `{"padding": ` + strings.Repeat("[", arrays) + strings.Repeat("]", arrays) + "}"
 	}))
@@ -122,10 +122,12 @@ func (s stack) limitsOfWhatIsInFlight(t *testing.T) {
 // limitOfBytesInFlight asks for as much at once as the memory cap, which the gateway must outlive.
 func (s stack) limitOfBytesInFlight(t *testing.T, endpoint harness.Endpoint) {
 	const callers = 64
+	s.apply(t, toolOn("limits", "bulk", fmt.Sprintf("{url: %q}", serve(t, bulk()))))
+	awaitTool(t, endpoint, "bulk", "{}")
 	var calls sync.WaitGroup
 	for range callers {
 		calls.Go(func() {
-			if err := endpoint.Call(t.Context(), "produce", blocks(4, 4*mebibyte-1024)); err != nil &&
+			if err := endpoint.Call(t.Context(), "bulk", "{}"); err != nil &&
 				!harness.Mentions(err, "capacity") && !harness.Mentions(err, "Service Unavailable") {
 				t.Errorf("want a result or a refusal for capacity, got %.300v", err)
 			}

@@ -5,6 +5,7 @@ package drills
 import (
 	"context"
 	"encoding/binary"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/toolcat-dev/toolcat/internal/demo"
 	"github.com/toolcat-dev/toolcat/test/harness"
 )
 
@@ -50,6 +52,23 @@ func (s stack) producer(t *testing.T, namespace string) harness.Endpoint {
 	s.apply(t, toolOn(namespace, "produce", fmt.Sprintf("{url: %q}", url)))
 	awaitTool(t, endpoint, "produce", "{}")
 	return endpoint
+}
+
+// bulk answers every call with nearly 16 MiB. The SDK would need gigabytes to do that for many callers at once.
+func bulk() http.Handler {
+	block := `{"type":"text","text":"` + strings.Repeat("x", 4*mebibyte-1024) + `"}`
+	result := []byte(`"result":{"resultType":"complete","content":[` + strings.Repeat(block+",", 3) + block + "]}}")
+	others := demo.Handler()
+	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		var call struct{ ID json.RawMessage }
+		if request.Header.Get("Mcp-Method") != "tools/call" || json.NewDecoder(request.Body).Decode(&call) != nil {
+			others.ServeHTTP(w, request)
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%s,`, call.ID)
+		_, _ = w.Write(result) // The gateway hangs up on those that it has no room for.
+	})
 }
 
 func padded(bytes int) string { return harness.JSON(order{Padding: strings.Repeat("x", bytes)}) }
