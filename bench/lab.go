@@ -132,7 +132,7 @@ func (l *lab) start(ctx context.Context, name string, secure bool, program strin
 	}
 	l.processes[name] = p
 	for ; time.Since(began) < 2*time.Minute && ctx.Err() == nil; time.Sleep(10 * time.Millisecond) {
-		if status, _, err := l.client.Get(nil, p.url+"/started"); err == nil && status != fasthttp.StatusServiceUnavailable {
+		if status, _, err := l.client.Post(nil, p.url+"/started", nil); err == nil && status != fasthttp.StatusServiceUnavailable {
 			p.startTime = time.Since(began)
 			return p, nil
 		}
