@@ -1,7 +1,9 @@
 package catalog
 
 import (
-	"slices"
+	"encoding/base64"
+	"regexp"
+	"strings"
 
 	"github.com/toolcat-dev/toolcat/api/v1alpha1"
 	"github.com/toolcat-dev/toolcat/internal/backend"
@@ -29,6 +31,8 @@ type resourceSpec struct {
 	content  fillable
 }
 
+var absoluteURI = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*:\P{Cc}*$`)
+
 func (c *compiled) compileResource(resource *v1alpha1.MCPResource, template *uriTemplate) {
 	spec := &resource.Spec
 	c.descriptor, c.findings = contract.AdmitResource(resource)
@@ -36,17 +40,23 @@ func (c *compiled) compileResource(resource *v1alpha1.MCPResource, template *uri
 	c.resource = &resourceSpec{mimeType: spec.MIMEType}
 	var variables []string
 	if template != nil {
-		variables = template.variables
-		const path = "spec.uriTemplate"
-		if template.err != nil && !slices.ContainsFunc(c.findings, func(f contract.Finding) bool { return f.Field == path && !f.Warning }) {
-			c.report(fault(v1alpha1.ReasonInvalidField, path, "is not a usable RFC 6570 template: %v", template.err))
+		if variables = template.variables; template.err != nil {
+			c.report(fault(v1alpha1.ReasonInvalidField, "spec.uriTemplate", "is not a usable RFC 6570 template: %v", template.err))
 		}
+	} else if !absoluteURI.MatchString(spec.URI) {
+		c.report(fault(v1alpha1.ReasonInvalidField, "spec.uri", "must begin with a scheme, as in doc://guide, and hold no control characters"))
+	} else if strings.Contains(spec.URI, "{") {
+		c.report(warning(v1alpha1.ReasonInvalidField, "spec.uri", "holds a brace, which matches only itself; a template goes in uriTemplate"))
 	}
 	switch {
 	case spec.BackendRef != nil:
 		c.backendRef = spec.BackendRef.Name
 	case spec.Blob != nil:
-		c.resource.member, c.resource.content = "blob", fillable{*spec.Blob}
+		blob := strings.Join(strings.Fields(*spec.Blob), "") // The base64 command breaks its lines.
+		if _, err := base64.StdEncoding.DecodeString(blob); err != nil {
+			c.report(fault(v1alpha1.ReasonInvalidField, "spec.blob", "is not padded Base64: %v", err))
+		}
+		c.resource.member, c.resource.content = "blob", fillable{blob}
 	case spec.Text != nil:
 		c.resource.member, c.resource.content = "text", c.compileText("spec.text", *spec.Text, variables)
 	}
