@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -125,15 +126,18 @@ func (s stack) limitOfBytesInFlight(t *testing.T, endpoint harness.Endpoint) {
 	s.apply(t, toolOn("limits", "bulk", fmt.Sprintf("{url: %q}", serve(t, bulk()))))
 	awaitTool(t, endpoint, "bulk", "{}")
 	var calls sync.WaitGroup
+	var turnedAway atomic.Int64
 	for range callers {
 		calls.Go(func() {
-			if err := endpoint.Call(t.Context(), "bulk", "{}"); err != nil &&
-				!harness.Mentions(err, "capacity") && !harness.Mentions(err, "Service Unavailable") {
+			if err := endpoint.Call(t.Context(), "bulk", "{}"); harness.Mentions(err, "no room") || harness.Mentions(err, "Service Unavailable") {
+				turnedAway.Add(1)
+			} else if err != nil {
 				t.Errorf("want a result or a refusal for capacity, got %.300v", err)
 			}
 		})
 	}
 	calls.Wait()
+	t.Logf("of %d results of 16 MiB at once, %d were refused", callers, turnedAway.Load())
 	s.awaitHeld(t, "bytes", 0)
 	harness.Must(t, endpoint.Call(t.Context(), "produce", "{}"))
 }
