@@ -102,7 +102,7 @@ func (l *lab) toolcat(ctx context.Context, name string, secure bool, manifests f
 			return nil, err
 		}
 	}
-	return l.start(ctx, name, secure, l.binary, "serve", "-f", l.path(name+".yaml"), "--admin-listen", "127.0.0.1:0")
+	return l.start(ctx, name, secure, l.binary, "serve", "-f", l.path(name+".yaml"), "--admin-listen", "127.0.0.1:0", "--profiling")
 }
 
 func (l *lab) start(ctx context.Context, name string, secure bool, program string, args ...string) (*process, error) {

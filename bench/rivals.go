@@ -76,7 +76,12 @@ func (p *copyBuffers) Put(buffer []byte) { p.Pool.Put((*[copyBufferSize]byte)(bu
 
 // reverseProxy pools its connections and its buffers, and parses nothing.
 func reverseProxy(backend *url.URL, pooled *http.Transport) (http.Handler, error) {
-	return &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(backend) }, Transport: pooled, BufferPool: &copyBuffers{}}, nil
+	proxy := &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(backend) }, Transport: pooled, BufferPool: &copyBuffers{}}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// Else a quick answer closes the request's body under the transport, which then drops the connection.
+		_ = http.NewResponseController(w).EnableFullDuplex()
+		proxy.ServeHTTP(w, r)
+	}), nil
 }
 
 // mcpGoGateway joins mcp-go's server to its client, with the library's own validation both ways.

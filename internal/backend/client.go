@@ -114,7 +114,11 @@ func (c *Client) leave() { c.inFlight.Add(-1) }
 func (c *Client) authorize(ctx context.Context, request *fasthttp.Request, who Identity) ([]credentials.Header, error) {
 	headers, err := c.credentials.Headers(ctx, who.Caller, who.Token)
 	if err != nil {
-		return nil, &Failure{Reason: ReasonCredentials, Message: "no credential for the backend could be had, so the request was not sent", Cause: err}
+		failure := &Failure{Reason: ReasonCredentials, Message: "no credential for the backend could be had, so the request was not sent", Cause: err}
+		if errors.Is(err, credentials.ErrNeedsCaller) {
+			failure.Message = "the backend takes only callers with an OIDC or ServiceAccount token to exchange, so the request was not sent"
+		}
+		return nil, failure
 	}
 	// Nothing that a caller's arguments put there may stand beside a credential.
 	for _, header := range headers {

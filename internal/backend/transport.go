@@ -20,7 +20,6 @@ import (
 )
 
 const (
-	maxRedirects = 5
 	// What follows an answer on its stream is read for this long, and this far, to save the connection.
 	drainTime  = time.Second
 	drainBytes = 64 << 10
@@ -70,7 +69,7 @@ func (c *Client) send(ctx context.Context, request *fasthttp.Request, who Identi
 		if err == nil {
 			from, err = egress.Redirect(from, status, location)
 		}
-		if err != nil || redirects == maxRedirects {
+		if err != nil || redirects == egress.MaxRedirects {
 			return nil, &Failure{Reason: ReasonStatus, Message: "the backend redirected the request to another origin, or too often"}
 		}
 		request.Header.SetRequestURI(from.RequestURI())

@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/http/pprof"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -229,5 +230,9 @@ func (g *Gateway) adminHandler() http.Handler {
 			http.Error(w, "loading or draining", http.StatusServiceUnavailable)
 		}
 	})
+	if g.options.Profiling {
+		mux.HandleFunc("GET /debug/pprof/", pprof.Index)
+		mux.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
+	}
 	return mux
 }

@@ -28,6 +28,7 @@ type Options struct {
 	DrainDelay, DrainTimeout time.Duration
 	MaxRequests, MaxStreams  int64
 	MaxBytes                 resource.QuantityValue
+	Profiling                bool
 
 	Egress egress.Policy
 	// Cluster is nil where there is none to check ServiceAccount tokens.
@@ -50,6 +51,7 @@ func DefaultOptions() Options {
 func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.Listen, "listen", o.Listen, "the address of the MCP endpoint")
 	flags.StringVar(&o.AdminListen, "admin-listen", o.AdminListen, "the address of /healthz, /readyz and /metrics")
+	flags.BoolVar(&o.Profiling, "profiling", false, "serve Go's profiles at /debug/pprof/ on --admin-listen")
 	flags.StringVar(&o.PublicURL, "public-url", "", "the scheme and host at which clients reach the gateway, for OAuth metadata (default: each request's own)")
 	flags.StringVar(&o.TLSCertFile, "tls-cert-file", "", "serve HTTPS with this certificate, reloaded when it changes")
 	flags.StringVar(&o.TLSKeyFile, "tls-key-file", "", "the key of --tls-cert-file")
@@ -75,6 +77,9 @@ func (o *Options) addTrustedProxies(list string) error {
 func (o *Options) validate() error {
 	if (o.TLSCertFile == "") != (o.TLSKeyFile == "") {
 		return errors.New("--tls-cert-file and --tls-key-file go together")
+	}
+	if o.Profiling && o.AdminListen == "" {
+		return errors.New("--profiling needs --admin-listen")
 	}
 	if min(o.MaxRequests, o.MaxStreams, o.MaxBytes.Value()) < 2 {
 		return errors.New("--max-concurrent-requests, --max-streams and --max-bytes-in-flight must be at least 2")

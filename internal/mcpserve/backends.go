@@ -135,15 +135,16 @@ func (x *exchange) explain(err error) (failure *wire.Error, isOwn bool) {
 
 // translate gives a backend's error the code and the status that it has in the client's revision.
 func (x *exchange) translate(failure wire.Error) *wire.Error {
-	legacy := x.client.Revision.Legacy()
+	aboutResource := x.message.Method == wire.MethodReadResource || x.message.Method == wire.MethodSubscribe
 	failure.Status = http.StatusOK
 	switch code := failure.Code; {
+	case aboutResource && (code == wire.CodeInvalidParams || code == wire.CodeResourceNotFound):
+		// In the backend's own words, a URI that does not exist could be told from one that is hidden.
+		return x.resourceNotFound(x.message.Params.Get("uri").Text(), failure.Reason)
 	case code == wire.CodeUnsupportedVersion:
 		// It is about toolcat's revision: a client that believed it would change its own in vain.
 		failure.Code, failure.Data = wire.CodeInternal, nil
-	case legacy && code == wire.CodeInvalidParams && x.message.Method == wire.MethodReadResource:
-		failure.Code = wire.CodeResourceNotFound
-	case legacy:
+	case x.client.Revision.Legacy():
 	case code == wire.CodeResourceNotFound:
 		failure.Code = wire.CodeInvalidParams
 	case code == wire.CodeURLElicitation:

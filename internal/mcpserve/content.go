@@ -62,11 +62,15 @@ func (x *exchange) requestedResource() (string, *catalog.Resource, *wire.Error) 
 		return uri, resource, nil
 	}
 	x.name = x.view.ResourceName(uri)
-	failure = invalidParams(reason, "Resource not found")
+	return "", nil, x.resourceNotFound(uri, reason)
+}
+
+func (x *exchange) resourceNotFound(uri, reason string) *wire.Error {
+	failure := invalidParams(reason, "Resource not found")
 	if failure.Data = append(rawjson.AppendString([]byte(`{"uri":`), uri), '}'); x.client.Revision.Legacy() {
 		failure.Code = wire.CodeResourceNotFound
 	}
-	return "", nil, failure
+	return failure
 }
 
 // obtain gets a prompt's or a resource's result from its backend or, where it has none, from inline.
