@@ -19,7 +19,7 @@ import (
 	"github.com/toolcat-dev/toolcat/internal/wire"
 )
 
-// Lists holds the descriptors that a server lists, indexed by wire.List.
+// Lists holds the descriptors that a server lists, indexed by wire.List. A list that was not read is nil.
 type Lists [len(wire.Lists)][]json.RawMessage
 
 // Entry is one thing that a server lists.
@@ -65,10 +65,6 @@ func readEntry(list wire.List, raw []byte) Entry {
 	entry := Entry{ID: ID{List: list}}
 	descriptor, err := rawjson.Parse(raw)
 	if err != nil {
-		// A lenient reading serves only to tell people which descriptor is meant.
-		var members map[string]json.RawMessage
-		_ = json.Unmarshal(raw, &members)
-		_ = json.Unmarshal(members[list.Key()], &entry.Key)
 		entry.Findings = []contract.Finding{{Reason: v1alpha1.ReasonInvalidField, Message: "the descriptor is not strict JSON: " + err.Error()}}
 		entry.Digest = digest(raw)
 		return entry

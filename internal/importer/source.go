@@ -80,9 +80,9 @@ func FieldsOf(object client.Object) Fields {
 	case *v1alpha1.MCPTool:
 		fields.addPresentation(o.Spec.Presentation)
 		fields.addFreeForm("annotations", o.Spec.Annotations)
-		fields.addJSON("inputSchema", schemaJSON(o.Spec.InputSchema))
+		fields.addJSON("inputSchema", contract.SchemaJSON(o.Spec.InputSchema))
 		if o.Spec.OutputSchema != nil {
-			fields.addJSON("outputSchema", schemaJSON(*o.Spec.OutputSchema))
+			fields.addJSON("outputSchema", contract.SchemaJSON(*o.Spec.OutputSchema))
 		}
 	case *v1alpha1.MCPPrompt:
 		fields.addPresentation(o.Spec.Presentation)
@@ -200,11 +200,4 @@ func (m Marks) Differences(other Marks) []string {
 func RecordedMarks(object client.Object) (marks Marks, recorded bool) {
 	text, recorded := object.GetAnnotations()[v1alpha1.AnnotationSourceFields]
 	return ParseMarks(text), recorded
-}
-
-func schemaJSON(field apiextensionsv1.JSON) []byte {
-	if value, _ := rawjson.Parse(field.Raw); value.Kind() == rawjson.String {
-		return value.Bytes()
-	}
-	return field.Raw
 }

@@ -32,21 +32,26 @@ const (
 // WriteYAML writes the objects as one stream of manifests. The same values always give the same bytes, and
 // kubectl reads back the same values.
 func WriteYAML(w io.Writer, objects ...client.Object) error {
-	documents, errs := make([][]byte, len(objects)), make([]error, len(objects))
+	documents, err := render(objects)
+	if err == nil {
+		_, err = io.WriteString(w, strings.Join(documents, "---\n"))
+	}
+	return err
+}
+
+func render(objects []client.Object) ([]string, error) {
+	documents, errs := make([]string, len(objects)), make([]error, len(objects))
 	inParallel(len(objects), func(i int) {
 		var tree map[string]any
 		if tree, errs[i] = manifestTree(objects[i]); errs[i] == nil {
-			documents[i] = appendDocument(nil, tree)
+			documents[i] = string(appendDocument(nil, tree))
 		}
 	})
-	for _, err := range errs {
-		if err != nil {
-			return err
-		}
-	}
-	_, err := w.Write(bytes.Join(documents, []byte("---\n")))
-	return err
+	return documents, firstError(errs)
 }
+
+// KindOf returns the kind of a typed object, whose own field for it is often empty.
+func KindOf(object client.Object) string { return reflect.TypeOf(object).Elem().Name() }
 
 // manifestTree returns an object as its manifest shows it.
 func manifestTree(object client.Object) (map[string]any, error) {
@@ -61,7 +66,7 @@ func manifestTree(object client.Object) (map[string]any, error) {
 	tree, _ := value.Tree().(map[string]any)
 	delete(tree, "status")
 	if tree["kind"] == nil {
-		tree["apiVersion"], tree["kind"] = v1alpha1.GroupVersion.String(), reflect.TypeOf(object).Elem().Name()
+		tree["apiVersion"], tree["kind"] = v1alpha1.GroupVersion.String(), KindOf(object)
 	}
 	spec, _ := tree["spec"].(map[string]any)
 	for _, field := range []string{"inputSchema", "outputSchema"} {

@@ -1,0 +1,72 @@
+package importer
+
+import (
+	"slices"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/toolcat-dev/toolcat/api/v1alpha1"
+	"github.com/toolcat-dev/toolcat/internal/catalog"
+	"github.com/toolcat-dev/toolcat/internal/contract"
+	"github.com/toolcat-dev/toolcat/internal/manifest"
+)
+
+// Accepted reports whether the entry has an object in which no fault has been found.
+func (e Entry) Accepted() bool { return e.Object != nil && !contract.Rejects(e.Findings) }
+
+// Verdict is what a cluster would say of one object.
+type Verdict struct {
+	// Storable is false where the API server itself would refuse the object.
+	Storable bool
+	Findings []contract.Finding
+}
+
+// Judge returns the verdict on each of these complete objects.
+func Judge(objects []client.Object, o catalog.Options) []Verdict {
+	verdicts := make([]Verdict, len(objects))
+	inParallel(len(objects), func(i int) {
+		findings := manifest.Validate(objects[i])
+		storable := !contract.Rejects(findings)
+		if storable {
+			// Advice on a descriptor is for its author, and a server's users would get it for every second tool.
+			findings = append(findings, slices.DeleteFunc(catalog.Admit(objects[i], nil, o), func(f contract.Finding) bool { return f.Warning })...)
+		}
+		verdicts[i] = Verdict{Storable: storable, Findings: findings}
+	})
+	return verdicts
+}
+
+// Screen adds to selected entries the faults that a cluster would find in their objects. It also rejects an
+// object in which holdsSecret finds something, since a server may repeat the credential that it was sent.
+func Screen(entries []Entry, o catalog.Options, holdsSecret func(text string) bool) {
+	var objects []client.Object
+	var judged []*Entry
+	for i := range entries {
+		if entries[i].Object != nil {
+			objects, judged = append(objects, entries[i].Object), append(judged, &entries[i])
+		}
+	}
+	for i, verdict := range Judge(objects, o) {
+		entry := judged[i]
+		entry.Findings = slices.Concat(entry.Findings, verdict.Findings)
+		if holdsSecret != nil && (holdsSecret(entry.Key) || anyText(map[string]any(FieldsOf(entry.Object)), holdsSecret)) {
+			entry.Findings = []contract.Finding{{Reason: v1alpha1.ReasonHoldsCredential, Message: "the descriptor repeats a credential that was sent to the server"}}
+		}
+	}
+}
+
+func anyText(tree any, test func(string) bool) bool {
+	switch value := tree.(type) {
+	case string:
+		return test(value)
+	case []any:
+		return slices.ContainsFunc(value, func(item any) bool { return anyText(item, test) })
+	case map[string]any:
+		for key, member := range value {
+			if test(key) || anyText(member, test) {
+				return true
+			}
+		}
+	}
+	return false
+}
