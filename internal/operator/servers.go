@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -70,6 +71,9 @@ func serveWebhook(ctx context.Context, listener net.Listener, certificate certif
 }
 
 func serveAdmin(ctx context.Context, listener net.Listener, certificate certificateSource, ready func() error) error {
+	// These fail where controller-runtime has registered them, which depends on what parts of it are linked.
+	_ = metrics.Registry.Register(collectors.NewGoCollector())
+	_ = metrics.Registry.Register(collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	own := prometheus.NewRegistry()
 	own.MustRegister(cluster.WatchFailures, prometheus.NewGaugeFunc(prometheus.GaugeOpts{
 		Name: "toolcat_webhook_certificate_expiry_timestamp_seconds",

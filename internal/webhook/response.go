@@ -75,10 +75,7 @@ func (v verdict) response(c *change) admission.Response {
 			warnings = append(warnings, subject+" is stored but not served: "+line)
 		default:
 			lines = append(lines, line)
-			causes = append(causes, metav1.StatusCause{
-				Type: metav1.CauseType(finding.Reason), Field: finding.Field,
-				Message: contract.Printable(strings.TrimSpace(finding.Pointer+" "+finding.Message)) + " (" + finding.Reason + ")",
-			})
+			causes = append(causes, causeOf(finding))
 		}
 	}
 	response := admission.Allowed("").WithWarnings(warnings...)
@@ -91,4 +88,12 @@ func (v verdict) response(c *change) admission.Response {
 		}
 	}
 	return response
+}
+
+func causeOf(finding contract.Finding) metav1.StatusCause {
+	what := finding.Reason
+	if finding.Pointer != "" {
+		what += " at " + finding.Pointer
+	}
+	return metav1.StatusCause{Type: metav1.CauseType(finding.Reason), Field: finding.Field, Message: contract.Printable(what + ": " + finding.Message)}
 }

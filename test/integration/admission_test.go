@@ -37,7 +37,7 @@ func TestAdmissionDeniesWithAllFaultsAtOnce(t *testing.T) {
 	exposed, err := replica.Get("/metrics")
 	must(t, err)
 	contains(t, exposed, `toolcat_admission_reviews_total{kind="MCPTool",outcome="denied"}`, `toolcat_admission_faults_total{reason="HeaderSensitive"}`,
-		"toolcat_admission_duration_seconds_count", "toolcat_webhook_certificate_expiry_timestamp_seconds")
+		"toolcat_admission_duration_seconds_count", "toolcat_webhook_certificate_expiry_timestamp_seconds", "go_goroutines", "process_resident_memory_bytes")
 }
 
 func TestAdmissionWarns(t *testing.T) {

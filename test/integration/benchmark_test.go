@@ -122,6 +122,7 @@ func BenchmarkTenThousandTools(b *testing.B) {
 		began := time.Now()
 		g := startGatewayFrom(b, program)
 		b.ReportMetric(time.Since(began).Seconds(), "gateway-ready-s")
+		b.ReportMetric(processorSeconds(b, g.pid), "gateway-start-cpu-s")
 		b.ReportMetric(memoryMiB(b, g.pid, "VmRSS"), "resident-at-start-MiB")
 		reportSpread(b, "change", renameUntilServed(b, g.main(n), objects[:changes]))
 		b.ReportMetric(memoryMiB(b, g.pid, "VmHWM"), "resident-peak-MiB")
@@ -196,9 +197,18 @@ func renameUntilServed(b *testing.B, main endpoint, objects []client.Object) (sa
 }
 
 func memoryMiB(b *testing.B, pid int, field string) float64 {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	return procNumber(b, pid, "status", field+`:\s+(\d+) kB`) / 1024
+}
+
+// processorSeconds is user and system time, which Linux gives in hundredths as the 14th and 15th fields.
+func processorSeconds(b *testing.B, pid int) float64 {
+	return (procNumber(b, pid, "stat", `^(?:\S+ ){13}(\d+)`) + procNumber(b, pid, "stat", `^(?:\S+ ){14}(\d+)`)) / 100
+}
+
+func procNumber(b *testing.B, pid int, file, pattern string) float64 {
+	text, err := os.ReadFile(fmt.Sprintf("/proc/%d/%s", pid, file))
 	must(b, err)
-	kibibytes, err := strconv.ParseFloat(string(regexp.MustCompile(field + `:\s+(\d+) kB`).FindSubmatch(status)[1]), 64)
+	number, err := strconv.ParseFloat(string(regexp.MustCompile(pattern).FindSubmatch(text)[1]), 64)
 	must(b, err)
-	return kibibytes / 1024
+	return number
 }
