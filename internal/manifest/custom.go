@@ -106,6 +106,7 @@ func (k *customKind) decode(d *Document, value rawjson.Value) {
 		d.fault(ReasonUnreadable, "", "a number is out of range: %v", err)
 		return
 	}
+	detach(tree, k.structural)
 	delete(tree, "status")
 	delete(tree, "metadata")
 	tree["apiVersion"], tree["kind"] = v1alpha1.GroupVersion.String(), k.kind
@@ -133,6 +134,28 @@ func (k *customKind) decode(d *Document, value rawjson.Value) {
 	if d.Name != "" && claimsSomething(object) {
 		d.Object = object
 	}
+}
+
+// detach copies the strings that a typed object will hold. They are cut from one copy of the whole document,
+// which any of them would keep in memory for as long as the object is served.
+func detach(tree any, schema *structuralschema.Structural) any {
+	switch tree := tree.(type) {
+	case string:
+		return strings.Clone(tree)
+	case []any:
+		for i := 0; i < len(tree) && schema.Items != nil; i++ {
+			tree[i] = detach(tree[i], schema.Items)
+		}
+	case map[string]any:
+		for name, value := range tree {
+			if property, known := schema.Properties[name]; known {
+				tree[name] = detach(value, &property)
+			} else if more := schema.AdditionalProperties; more != nil && more.Structural != nil {
+				tree[name] = detach(value, more.Structural)
+			}
+		}
+	}
+	return tree
 }
 
 func (k *customKind) validate(tree map[string]any) field.ErrorList {

@@ -38,10 +38,10 @@ func Watch(ctx context.Context, paths []string, o catalog.Options, log *slog.Log
 		began := time.Now()
 		current := list(paths)
 		// Listing thousands of files must not keep a core busy.
-		pause := max(pollInterval, 50*time.Since(began))
+		pause := min(max(pollInterval, 50*time.Since(began)), 10*pollInterval)
 		still := current.equal(last)
 		if !still {
-			last, lastChange = current, began
+			last, lastChange, pause = current, began, pollInterval
 		}
 		if w.snapshot == nil || still && !current.equal(handled) && !current.unfinished(handled, time.Since(lastChange)) {
 			switch err := w.load(ctx, current); {
@@ -57,7 +57,7 @@ func Watch(ctx context.Context, paths []string, o catalog.Options, log *slog.Log
 		}
 		select {
 		case <-ctx.Done():
-		case <-time.After(min(pause, 10*pollInterval)):
+		case <-time.After(pause):
 		}
 	}
 	return nil
