@@ -109,8 +109,11 @@ type content struct {
 	service   *service
 }
 
-// objectOverhead is what an object costs besides its spec, so that the budget bounds their number too.
-const objectOverhead = 512
+// An object and each entry of its lists of rules take memory out of proportion to their text.
+const (
+	objectOverhead = 512
+	ruleOverhead   = 1024
+)
 
 // read copies from obj all that toolcat needs of it.
 func read(obj runtime.Object, key Key) *content {
@@ -119,12 +122,16 @@ func read(obj runtime.Object, key Key) *content {
 	case *v1alpha1.MCPCatalog:
 		c.source = &v1alpha1.MCPCatalog{ObjectMeta: meta, Spec: *obj.Spec.DeepCopy()}
 		c.measure(&obj.Spec)
+		for _, rule := range obj.Spec.ToolRules {
+			c.size += ruleOverhead * int64(1+len(rule.CallRules))
+		}
 	case *v1alpha1.MCPBackend:
 		c.source = &v1alpha1.MCPBackend{ObjectMeta: meta, Spec: *obj.Spec.DeepCopy()}
 		c.measure(&obj.Spec)
 	case *v1alpha1.MCPTool:
 		c.source = &v1alpha1.MCPTool{ObjectMeta: meta, Spec: *obj.Spec.DeepCopy()}
 		c.measure(&obj.Spec)
+		c.size += ruleOverhead * int64(len(obj.Spec.CallRules))
 		c.offer(wire.Tools, obj.ToolName(), &obj.Spec.Offer, key.Namespace)
 	case *v1alpha1.MCPPrompt:
 		c.source = &v1alpha1.MCPPrompt{ObjectMeta: meta, Spec: *obj.Spec.DeepCopy()}
@@ -140,6 +147,7 @@ func read(obj runtime.Object, key Key) *content {
 	case *v1alpha1.CompletionPolicy:
 		c.source = &v1alpha1.CompletionPolicy{ObjectMeta: meta, Spec: *obj.Spec.DeepCopy()}
 		c.measure(&obj.Spec)
+		c.size += ruleOverhead * int64(len(obj.Spec.Rules))
 		c.list, c.name = targetOf(obj.Spec.Ref)
 		c.argument = obj.Spec.Argument
 	case *corev1.Secret:

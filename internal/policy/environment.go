@@ -87,6 +87,7 @@ var environments = sync.OnceValue(func() map[Place]*cel.Env {
 func newEnvironment(variables ...cel.EnvOption) *cel.Env {
 	env, err := cel.NewEnv(append(variables,
 		cel.OptionalTypes(cel.OptionalTypesVersion(0)),
+		cel.ClearMacros(), cel.Macros(cel.StandardMacros...), // optMap copies its target, so a chain of them doubles with each link.
 		ext.Strings(ext.StringsVersion(0)), // Later versions add format, whose output no meter can foresee.
 		cel.CrossTypeNumericComparisons(true),
 		cel.ASTValidators(cel.ValidateDurationLiterals(), cel.ValidateTimestampLiterals()),

@@ -2,7 +2,6 @@ package policy
 
 import (
 	"fmt"
-	"regexp/syntax"
 	"strings"
 
 	"github.com/google/cel-go/cel"
@@ -29,6 +28,11 @@ const (
 	filterBudget    = 250_000_000 // Every filter of one completion.
 	matchBudget     = 500_000     // Every match of one tool.
 
+	perRune, perPiece, perTimeZone = 4, 16, 1000
+
+	// keptPatternSize is how much of a rule's patterns stays compiled. Larger ones are compiled for each use.
+	keptPatternSize = 256
+
 	// No expression can spell these names.
 	functionWeigh = "@weigh"
 	variableInput = "@input"
@@ -47,6 +51,8 @@ type meterer struct {
 	lastID  int64
 	prices  map[int64]price
 	err     error
+
+	patternSizes int64
 }
 
 // addMeter wraps operands and loop conditions in calls of functionWeigh, and returns the option that runs them.
@@ -98,8 +104,13 @@ func (m *meterer) meterCall(e ast.Expr) {
 	if err != nil {
 		m.err = err
 	}
+	if function == overloads.Matches {
+		m.patternSizes += factor / perRune
+	}
 	for i, operand := range operands {
 		switch {
+		case i == 1 && function == overloads.Matches && m.patternSizes > keptPatternSize:
+			operands[i] = m.weigh(operand, price{factor: factor}) // cel-go keeps only the patterns that it sees are constant.
 		case i == 0 && factor > 1:
 			operands[i] = m.weigh(operand, price{factor: factor})
 		case i == 0 && isIndex(function), isConstant(operand), operand.AsIdent() == parser.HiddenAccumulatorName:
@@ -118,22 +129,14 @@ func (m *meterer) meterCall(e ast.Expr) {
 // factorOf says how much more than a comparison a function costs, for each unit of its first operand.
 // Where that depends on the other operands, they must be written out.
 func factorOf(function string, operands []ast.Expr) (int64, error) {
-	const perRune, perPiece, perTimeZone = 4, 16, 1000
 	switch function {
 	case overloads.Matches:
 		pattern, ok := operands[1].AsLiteral().(types.String)
 		if !ok {
 			return 0, fmt.Errorf("the pattern of %s() must be written out", function)
 		}
-		parsed, err := syntax.Parse(string(pattern), syntax.Perl)
-		if err != nil {
-			return 0, fmt.Errorf("can never be evaluated: %w", err)
-		}
-		program, err := syntax.Compile(parsed.Simplify())
-		if err != nil {
-			return 0, fmt.Errorf("can never be evaluated: %w", err)
-		}
-		return perRune * int64(len(program.Inst)), nil
+		size, err := measurePattern(string(pattern))
+		return perRune * size, err
 	case "replace", "join", "indexOf", "lastIndexOf":
 		length := int64(1)
 		for _, operand := range operands[1:] {

@@ -53,6 +53,12 @@ func TestRulesThatCannotWorkAreRefused(t *testing.T) {
 		{InCall, `arguments.a.matches(arguments.b)`, "must be written out"},
 		{InCall, `arguments.a.replace("", arguments.a) == ""`, "must be written out"},
 		{InCall, `arguments.l.all(a, arguments.l.all(b, arguments.l.all(c, a + b != c)))`, "costs too much"},
+		{InCall, "[1]" + strings.Repeat(".map(x, {x: x})", 7) + " == []", "keys of a map must be written out"},
+		{InCall, "[1]" + strings.Repeat(".map(x, [[[x]]])", 40) + " == []", "costs too much"},
+		{InCall, strings.Repeat("1 == 1 && ", 400) + "true", "costs too much"},
+		{InCall, `"a".matches("` + strings.Repeat("a{1000}", 500) + `")`, "repeats too much"},
+		{InCall, `"a".matches(r"(?i)[B-\x{1E942}]")`, "write out both cases"},
+		{InCall, "arguments.?a" + strings.Repeat(".optMap(x, x)", 40) + ".hasValue()", "undeclared reference"},
 		{InMatch, `caller.user == "x"`, "undeclared reference to 'caller'"},
 		{InMatch, `tool.annotations.destructive`, "destructiveHint"},
 		{InFilter, `arguments.count > 3`, "no matching overload"},
@@ -78,6 +84,7 @@ func TestCallRules(t *testing.T) {
 		{`arguments.l.exists(a, caller.groups.exists(g, g == a))`, `{"l":["x","emea"]}`, "true"},
 		{`arguments.s.lowerAscii().split("@")[1].matches("^example\\.com$")`, `{"s":"A@Example.com"}`, "true"},
 		{`!caller.anonymous && caller.provider == "oidc:corp" && "read" in caller.scopes`, `{}`, "true"},
+		{`arguments.host.matches("^[a-z.]{1,253}$") && arguments.tier in {"gold": [1], "silver": [2]}`, `{"host":"a.b","tier":"gold"}`, "true"},
 		{`arguments.price < 10`, `{"price":9.5}`, "true"},
 		{`arguments.id == 9007199254740993`, `{"id":9007199254740993}`, "true"},
 		{`arguments.id == 9007199254740993`, `{"id":9007199254740992}`, "false"},
@@ -201,7 +208,7 @@ func TestArgumentsRead(t *testing.T) {
 }
 
 func FuzzRule(f *testing.F) {
-	f.Add(`arguments.l.exists(x, x in caller.groups) ? arguments.?n.optMap(n, n + 1).hasValue() : matches("a", "b")`, `{"l":["emea"],"n":1e3}`)
+	f.Add(`arguments.l.exists(x, x in caller.groups) ? arguments.?n.orValue(0) + 1 > 2 : matches("a", "b")`, `{"l":["emea"],"n":1e3}`)
 	f.Fuzz(func(t *testing.T, source, arguments string) {
 		rule, err := Compile(InCall, v1alpha1.Expression(source))
 		value, _ := rawjson.Parse([]byte(arguments))

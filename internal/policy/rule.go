@@ -48,7 +48,14 @@ func Compile(place Place, expression v1alpha1.Expression) (*Rule, error) {
 
 func compile(place Place, source string) (*Rule, error) {
 	env := environments()[place]
-	checked, issues := env.Compile(source)
+	parsed, issues := env.Parse(source)
+	if issues.Err() != nil {
+		return nil, describe(issues.Errors()[0], place)
+	}
+	if err := checkShape(parsed.NativeRep()); err != nil {
+		return nil, err
+	}
+	checked, issues := env.Check(parsed)
 	if issues.Err() != nil {
 		return nil, describe(issues.Errors()[0], place)
 	}
