@@ -6,6 +6,8 @@ func verbs() []*cobra.Command {
 	return []*cobra.Command{
 		newLintCommand(),
 		newImportCommand(),
+		newDiffCommand(),
+		newApproveCommand(),
 		newExplainCommand(),
 		newOperatorCommand(),
 		newGatewayCommand(),

@@ -201,3 +201,11 @@ func RecordedMarks(object client.Object) (marks Marks, recorded bool) {
 	text, recorded := object.GetAnnotations()[v1alpha1.AnnotationSourceFields]
 	return ParseMarks(text), recorded
 }
+
+// Only returns the one field of that name, or none.
+func (f Fields) Only(name string) Fields {
+	if tree, has := f[name]; has {
+		return Fields{name: tree}
+	}
+	return nil
+}
