@@ -17,6 +17,7 @@ import (
 
 	"github.com/toolcat-dev/toolcat/internal/catalog"
 	"github.com/toolcat-dev/toolcat/internal/cluster"
+	"github.com/toolcat-dev/toolcat/internal/discovery"
 )
 
 // snapshotPause is the least time between snapshots, and so between two writes of a busy catalog's status.
@@ -43,6 +44,7 @@ type Controller struct {
 
 	status  *statusWriter
 	secrets *secretKeeper
+	syncer  *discovery.Syncer
 }
 
 // CacheOptions are those of the manager that Setup is given. Only toolcat's own kinds are read through its cache.
@@ -70,7 +72,11 @@ func Setup(ctx context.Context, mgr manager.Manager, live client.Client, o Optio
 	c.status = &statusWriter{
 		client: mgr.GetClient(), events: mgr.GetEventRecorder("toolcat"), publicURL: o.PublicURL, snapshot: c.snapshot.Load,
 	}
-	c.status.amend = func(client.Object) {}
+	var err error
+	if c.syncer, err = discovery.Setup(mgr, discovery.Options{Catalog: o.Catalog, Snapshot: c.snapshot.Load, Refresh: c.status.queue.add}); err != nil {
+		return nil, err
+	}
+	c.status.amend = c.syncer.AmendStatus
 	for _, kind := range cluster.OwnKinds {
 		if err := c.inform(ctx, mgr.GetCache(), kind); err != nil {
 			return nil, fmt.Errorf("watching %s; are toolcat's CRDs installed? %w", kind.Resource.GroupResource(), err)
@@ -134,6 +140,7 @@ func (c *Controller) publish(snapshot *catalog.Snapshot) {
 		close(c.synced)
 	}
 	c.status.queueChanges(previous, snapshot)
+	c.syncer.SnapshotChanged()
 }
 
 // onceSynced runs on the leader only, after the first snapshot.
