@@ -58,9 +58,10 @@ func (s *Source) Headers(ctx context.Context, caller *auth.Caller, callerToken s
 }
 
 // Rejected forgets the token that was sent for caller, after the backend has answered 401.
-// It reports whether Headers may now give another, so that the request is worth sending again.
-func (s *Source) Rejected(caller *auth.Caller) bool {
-	return s.tokens != nil && s.tokens.forget(caller)
+func (s *Source) Rejected(caller *auth.Caller) {
+	if s.tokens != nil {
+		s.tokens.forget(caller)
+	}
 }
 
 // TLS returns a configuration for connections to the backend, which is the caller's to change.

@@ -124,14 +124,13 @@ func (t *tokenCache) fetch(ctx context.Context, subject subjectToken) *grant {
 	return &grant{headers: append([]Header{bearer}, t.static...), renewAt: now.Add(lifetime * 4 / 5), expires: now.Add(lifetime)}
 }
 
-func (t *tokenCache) forget(caller *auth.Caller) bool {
+func (t *tokenCache) forget(caller *auth.Caller) {
 	if t.perCaller && caller == nil || !t.rejections.AllowN(t.now(), 1) {
-		return false
+		return
 	}
 	for _, key := range t.grants.Keys() {
 		if !t.perCaller || key.caller == caller.Key {
 			t.grants.Remove(key)
 		}
 	}
-	return true
 }
