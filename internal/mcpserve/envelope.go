@@ -58,7 +58,10 @@ func (x *exchange) readMessage() *wire.Error {
 	var failure *wire.Error
 	x.message, failure = wire.ParseMessage(&x.in.Doc, x.in.Bytes, limits.Depth)
 	x.id, x.method = bytes.Clone(x.message.ID.Raw()), x.message.Method
-	return failure
+	if failure != nil {
+		return failure
+	}
+	return x.reserveLarge(x.in.Doc.IndexBytes())
 }
 
 // looksLegacy reports whether a message without a revision in _meta is one of 2025, and not a faulty one of 2026.

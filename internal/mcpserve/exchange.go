@@ -198,6 +198,14 @@ func (x *exchange) Reserve(bytes int) bool {
 	return granted
 }
 
+// reserveLarge asks for memory that did not come through a buffer, where it is worth counting.
+func (x *exchange) reserveLarge(bytes int) *wire.Error {
+	if bytes > maxPooledBytes/8 && !x.Reserve(bytes) {
+		return x.overloaded(backend.ReasonOutOfMemory)
+	}
+	return nil
+}
+
 // limit takes one request from the caller's bucket.
 func (x *exchange) limit(scope string, rate auth.Rate) *wire.Error {
 	if x.round.number > 0 {
@@ -220,7 +228,7 @@ func (x *exchange) releaseScratch() {
 	}
 	x.in.Reset(nil)
 	x.answer.Reset(nil)
-	if cap(x.in.Bytes)+cap(x.answer.Bytes)+cap(x.out) <= maxPooledBytes {
+	if cap(x.in.Bytes)+cap(x.answer.Bytes)+cap(x.out)+cap(x.params)+cap(x.meta)+x.in.Doc.IndexBytes()+x.answer.Doc.IndexBytes() <= maxPooledBytes {
 		scratchPool.Put(x.scratch)
 	}
 	x.scratch, x.reserved, x.message = nil, 0, wire.Message{}

@@ -59,6 +59,7 @@ func TestOneTenantCannotTakeAllOfAReplica(t *testing.T) {
 	other := c.at(replica.URL("other", "main"))
 
 	c.call("fixed", `{"pad":"`+strings.Repeat("x", 2<<20)+`"}`).wantStatus(503)
+	c.call("fixed", `{"dense":[`+strings.Repeat("0,", 1<<18)+`0]}`).wantStatus(503)
 	for _, status := range []int{200, 200, 503} {
 		c.request(wire.MethodListen, `"notifications":{}`).wantStatus(status)
 	}
@@ -89,4 +90,11 @@ func TestOneTenantCannotTakeAllOfAReplica(t *testing.T) {
 			t.Errorf("a call in flight got %d", status)
 		}
 	}
+}
+
+func TestPagesCountAsBytesInFlight(t *testing.T) {
+	_, c := start(t, mainCatalog("")+fixedTool("wordy", "description: "+strings.Repeat("x", 100_000))+fixedTool("wordier", "description: "+strings.Repeat("x", 120_000)),
+		func(o *gateway.Options, _ *catalog.Options) { o.MaxBytes.Quantity = resource.MustParse("400Ki") })
+	c.request(wire.MethodListTools, "").wantStatus(503)
+	c.call("wordy", "{}").text()
 }

@@ -3,6 +3,7 @@ package mcpserve
 import (
 	"net/http"
 
+	"github.com/toolcat-dev/toolcat/internal/rawjson"
 	"github.com/toolcat-dev/toolcat/internal/wire"
 )
 
@@ -71,15 +72,29 @@ func answering(run method) handler {
 				return failure
 			}
 			if x.outcome != outcomeInputRequired || !x.client.Revision.Legacy() {
-				x.out = append(x.out, '}')
-				x.finish(http.StatusOK, x.out)
-				return nil
+				return x.sendResult()
 			}
 			if failure := x.askForInput(x.out[start:]); failure != nil {
 				return failure
 			}
 		}
 	}
+}
+
+// sendResult holds no more memory than is accounted for, since the client may read slowly. A backend's
+// result was counted as it arrived, and is never refused once the call has run.
+func (x *exchange) sendResult() *wire.Error {
+	if x.answer.Doc.IndexBytes() > maxPooledBytes {
+		x.answer.Doc = rawjson.Document{}
+	}
+	if x.backend == nil {
+		if failure := x.reserveLarge(len(x.out)); failure != nil {
+			return failure
+		}
+	}
+	x.out = append(x.out, '}')
+	x.finish(http.StatusOK, x.out)
+	return nil
 }
 
 func (x *exchange) emptyResult() *wire.Error {

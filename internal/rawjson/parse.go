@@ -63,6 +63,12 @@ func (d *Document) Parse(data []byte, maxDepth int) (Value, error) {
 	return Value{doc: d}, nil
 }
 
+// IndexBytes returns the memory that the index holds, which for dense JSON is several times the text's.
+func (d *Document) IndexBytes() int {
+	const nodeBytes = 12
+	return cap(d.nodes) * nodeBytes
+}
+
 // fail records a problem and returns the offset that means failure.
 func (d *Document) fail(problem string, at int) int {
 	if at >= len(d.data) {
