@@ -55,25 +55,25 @@ type OIDCIssuer struct {
 	// +kubebuilder:validation:items:MaxLength=2048
 	Audiences []string `json:"audiences"`
 
-	// The claim that holds the user's name.
+	// The claim that holds the user's name. A nested claim is named by a dotted path, here and in the other two.
 	// +kubebuilder:validation:MaxLength=256
 	// +kubebuilder:default=sub
 	// +optional
 	UserClaim string `json:"userClaim,omitempty"`
 
-	// The claim that holds the user's groups.
+	// The claim that holds the user's groups. Those that would begin with `system:` are dropped.
 	// +kubebuilder:validation:MaxLength=256
 	// +kubebuilder:default=groups
 	// +optional
 	GroupsClaim string `json:"groupsClaim,omitempty"`
 
-	// The claim that holds the token's scopes, as a list or separated by spaces.
+	// The claim that holds the token's scopes, as a list or separated by spaces. Where `scope` is absent, `scp` is read.
 	// +kubebuilder:validation:MaxLength=256
 	// +kubebuilder:default=scope
 	// +optional
 	ScopesClaim string `json:"scopesClaim,omitempty"`
 
-	// Put before this issuer's user and group names, such as `corp:`.
+	// Put before this issuer's user and group names, such as `corp:`. No issuer's prefix may begin another's.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=64
 	// +optional

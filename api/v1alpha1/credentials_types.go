@@ -18,7 +18,8 @@ type Credentials struct {
 	// +optional
 	TokenExchange *OAuthClient `json:"tokenExchange,omitempty"`
 
-	// Sends the caller's name as `X-Forwarded-User` and each of their groups as an `X-Forwarded-Groups` header.
+	// Sends the caller's name as `X-Forwarded-User` and each of their groups as an `X-Forwarded-Groups` header,
+	// both percent-encoded.
 	// +optional
 	ForwardIdentity bool `json:"forwardIdentity,omitempty"`
 }

@@ -122,11 +122,11 @@ func (a *Authenticator) startCheck(ctx context.Context, c *Config, key verdictKe
 		if known != nil && now.Sub(known.checked) < recheckAfter {
 			return known, nil // Another check ended while this one was being set up.
 		}
-		v := &verdict{}
+		v, wasGood := &verdict{}, known != nil && known.caller != nil
 		if token.issuer != nil {
 			v.caller, v.refusal = a.verifyOIDC(ctx, c, token)
 		} else {
-			v.caller, v.refusal = a.cluster.review(ctx, c, token, from)
+			v.caller, v.refusal = a.cluster.review(ctx, c, token, from, wasGood)
 		}
 		v.checked = a.now()
 		switch {
@@ -134,12 +134,12 @@ func (a *Authenticator) startCheck(ctx context.Context, c *Config, key verdictKe
 			v.usableUntil = earlier(token.claims.Expiry.Time(), v.checked.Add(outageGrace))
 		case !v.refusal.temporary():
 			v.usableUntil = v.checked.Add(recheckAfter)
-		case known != nil && known.caller != nil && v.checked.Before(known.usableUntil):
+		case wasGood && v.checked.Before(known.usableUntil):
 			v.caller, v.refusal, v.usableUntil = known.caller, nil, known.usableUntil
 		default:
 			return v, nil
 		}
-		a.remember(c, key, v, len(token.raw))
+		a.remember(c, key, v)
 		return v, nil
 	})
 }
@@ -153,14 +153,38 @@ func (a *Authenticator) recall(key verdictKey, now time.Time) *verdict {
 	return nil
 }
 
-func (a *Authenticator) remember(c *Config, key verdictKey, v *verdict, tokenBytes int) {
+func (a *Authenticator) remember(c *Config, key verdictKey, v *verdict) {
 	bytes := 0
 	if v.caller != nil {
-		bytes = 3 * tokenBytes // Decoded claims take more room than their text.
+		bytes = len(v.caller.Key) + footprint(v.caller.Claims) + footprint(v.caller.Groups) + footprint(v.caller.Scopes)
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.verdicts.put(tenant{c.Namespace, v.caller == nil}, key, v, bytes, v.checked, v.usableUntil)
+}
+
+// footprint is about how many bytes decoded JSON takes, which can be forty times its text.
+func footprint(value any) int {
+	const valueBytes, mapBytes = 32, 320
+	bytes := valueBytes
+	switch value := value.(type) {
+	case string:
+		bytes += len(value)
+	case []string:
+		for _, item := range value {
+			bytes += valueBytes + len(item)
+		}
+	case []any:
+		for _, item := range value {
+			bytes += footprint(item)
+		}
+	case map[string]any:
+		bytes += mapBytes
+		for name, member := range value {
+			bytes += valueBytes + len(name) + footprint(member)
+		}
+	}
+	return bytes
 }
 
 func earlier(a, b time.Time) time.Time {

@@ -56,11 +56,11 @@ func NewCluster(config *rest.Config) (*Cluster, error) {
 
 // review asks the API server about a token. The signature only decides whether to ask: the API server
 // alone knows whether the token's pod and account still exist.
-func (k *Cluster) review(ctx context.Context, c *Config, token *claimedToken, from netip.Addr) (*Caller, *Refusal) {
+func (k *Cluster) review(ctx context.Context, c *Config, token *claimedToken, from netip.Addr, wasGood bool) (*Caller, *Refusal) {
 	if k == nil {
 		return nil, refuseNoCluster
 	}
-	if refusal := k.admit(ctx, c, token, from); refusal != nil {
+	if refusal := k.admit(ctx, c, token, from, wasGood); refusal != nil {
 		return nil, refusal
 	}
 	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
@@ -87,25 +87,31 @@ func (k *Cluster) review(ctx context.Context, c *Config, token *claimedToken, fr
 }
 
 // admit decides whether a token is worth a TokenReview just now.
-func (k *Cluster) admit(ctx context.Context, c *Config, token *claimedToken, from netip.Addr) *Refusal {
+func (k *Cluster) admit(ctx context.Context, c *Config, token *claimedToken, from netip.Addr, wasGood bool) *Refusal {
 	within := func(owner tenant, network netip.Addr, scope string, r Rate) bool {
 		return k.budgets.take(owner, bucketKey{scope, owner.namespace, network}, r) == 0
 	}
-	switch k.keys.verify(ctx, token.signed) {
-	case signatureBad:
-		return refuseSignature
-	case signatureGood:
-		if within(tenant{namespace: accountNamespace(token.claims.Subject)}, netip.Addr{}, "signed", signedRate) {
-			return nil
+	account := tenant{namespace: accountNamespace(token.claims.Subject)}
+	allowed := false
+	if wasGood {
+		// With a budget of their own, new tokens cannot put off a revocation, nor old ones keep a new one out.
+		allowed = within(account, netip.Addr{}, "again", signedRate)
+	} else {
+		switch k.keys.verify(ctx, token.signed) {
+		case signatureBad:
+			return refuseSignature
+		case signatureGood:
+			allowed = within(account, netip.Addr{}, "new", signedRate)
+		case keysUnreadable:
+			catalog := tenant{namespace: c.Namespace, unproven: true}
+			allowed = within(catalog, networkOf(from), "address", unprovenAddressRate) &&
+				within(catalog, netip.Addr{}, "namespace", unprovenNamespaceRate) &&
+				within(tenant{}, netip.Addr{}, "all", unprovenRate)
+		case keyUnconfirmed:
 		}
-	case keysUnreadable:
-		owner := tenant{namespace: c.Namespace, unproven: true}
-		if within(owner, networkOf(from), "address", unprovenAddressRate) &&
-			within(owner, netip.Addr{}, "namespace", unprovenNamespaceRate) &&
-			within(tenant{}, netip.Addr{}, "all", unprovenRate) {
-			return nil
-		}
-	case keyUnconfirmed:
 	}
-	return refuseDeferred
+	if !allowed {
+		return refuseDeferred
+	}
+	return nil
 }

@@ -148,12 +148,16 @@ func TestOnlyTheClustersOwnTokensAreReviewed(t *testing.T) {
 
 func TestRevokedTokensUseUpOnlyTheirNamespacesBudget(t *testing.T) {
 	api, f := startAPIServer(t, true)
-	config := catalogOf()
+	config, inUse := catalogOf(), signed(t, api.key, accountClaims("agents", -1))
+	f.accepts(config, inUse)
+	api.wantReviews(t, 1)
+	f.advance(trustFor)
 	api.status.Store(&badReview)
 	for i := range signedRate.Burst + 50 {
 		_, _ = f.send(config, signed(t, api.key, accountClaims("agents", i)))
 	}
 	api.wantReviews(t, signedRate.Burst)
+	f.refuses(config, inUse, 401, ReasonTokenRejected)
 	api.status.Store(&goodReview)
 	f.accepts(config, signed(t, api.key, accountClaims("shop", 0)))
 }

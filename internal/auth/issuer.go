@@ -19,9 +19,9 @@ import (
 
 const (
 	maxDocumentBytes = 512 << 10
-	// issuerBytes holds some 2,000 issuers at keySetBytes, the size of a usual one with its HTTP client.
-	issuerBytes = 32 << 20
-	keySetBytes = 16 << 10
+	// issuerBytes holds some 1,000 issuers at keySetBytes, the size of the largest key set.
+	issuerBytes = 64 << 20
+	keySetBytes = 64 << 10
 )
 
 // issuerKey includes the namespace, so that no tenant can use up another's budget of fetches.

@@ -5,6 +5,7 @@ import (
 	"crypto/rsa"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"log/slog"
 	"sync/atomic"
 	"time"
@@ -26,9 +27,11 @@ const (
 	refetchInterval = 2 * time.Second
 	refetchBurst    = 5
 
-	// A tenant chooses the issuer, so the work that its keys can cause is bounded.
-	maxKeysTried = 8
-	maxRSABits   = 8192
+	// A tenant chooses the issuer, so the work and memory that its keys can cost are bounded.
+	maxKeys       = 50
+	maxKeyIDBytes = 256
+	maxKeysTried  = 8
+	maxRSABits    = 8192
 )
 
 // signatureCheck is what a key set can say of a token.
@@ -130,6 +133,9 @@ func (s *keySet) read(ctx context.Context) ([]jose.JSONWebKey, error) {
 			keys = append(keys, key)
 		}
 	}
+	if len(keys) > maxKeys {
+		return nil, fmt.Errorf("the key set has %d signing keys, and at most %d are read", len(keys), maxKeys)
+	}
 	return keys, nil
 }
 
@@ -138,7 +144,7 @@ func signingKey(raw json.RawMessage) (key jose.JSONWebKey, ok bool) {
 	var private struct {
 		D json.RawMessage `json:"d"`
 	}
-	if json.Unmarshal(raw, &private) != nil || private.D != nil || key.UnmarshalJSON(raw) != nil {
+	if json.Unmarshal(raw, &private) != nil || private.D != nil || key.UnmarshalJSON(raw) != nil || len(key.KeyID) > maxKeyIDBytes {
 		return key, false
 	}
 	if public, isRSA := key.Key.(*rsa.PublicKey); isRSA && public.N.BitLen() > maxRSABits {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"reflect"
+	"slices"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -112,6 +113,20 @@ func TestForgedTokensCannotFloodAnIssuerOrLockOthersOut(t *testing.T) {
 	f.refuses(config, rotated, 503, ReasonCheckDeferred)
 	f.advance(refetchInterval)
 	f.accepts(config, rotated)
+}
+
+func TestOneTenantsTokensDisplaceOnlyTheirOwn(t *testing.T) {
+	issuer, f := startIssuer(t), newFixture(t, nil)
+	f.verdicts.capacity = 1 << 20
+	config, flooded, token := catalogOf(issuer.spec()), catalogOf(issuer.spec()), issuer.token(t, nil)
+	flooded.Namespace = "flood"
+	caller := f.accepts(config, token)
+	for i := range 20 {
+		f.accepts(flooded, issuer.token(t, claims{"sub": fmt.Sprint(i), "bulk": slices.Repeat([]claims{{"": 0}}, 1000)}))
+	}
+	if remembered := len(f.verdicts.entries); f.accepts(config, token) != caller || remembered > 4 {
+		t.Errorf("want the other tenant's verdict among at most 4; there are %d", remembered)
+	}
 }
 
 func TestIssuerOutage(t *testing.T) {

@@ -4,6 +4,7 @@ package interop
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"os/exec"
 	"testing"
@@ -25,7 +26,9 @@ func nodeClient(library string, revision wire.Revision) matrixClient {
 			t.Fatal(err)
 		}
 		var complaints bytes.Buffer
-		client := exec.CommandContext(t.Context(), "node", "client.js", library, string(revision), url, key, person)
+		ctx, cancel := context.WithTimeout(t.Context(), 2*stepTimeout)
+		defer cancel()
+		client := exec.CommandContext(ctx, "node", "client.js", library, string(revision), url, key, person)
 		client.Stdin, client.Stderr = bytes.NewReader(input), &complaints
 		output, err := client.Output()
 		var got report

@@ -126,8 +126,9 @@ spec:
                     - tokenURL
                     type: object
                   forwardIdentity:
-                    description: Sends the caller's name as `X-Forwarded-User` and
-                      each of their groups as an `X-Forwarded-Groups` header.
+                    description: |-
+                      Sends the caller's name as `X-Forwarded-User` and each of their groups as an `X-Forwarded-Groups` header,
+                      both percent-encoded.
                     type: boolean
                   headers:
                     description: Headers whose values come from Secrets.

@@ -281,7 +281,8 @@ spec:
                           type: string
                         groupsClaim:
                           default: groups
-                          description: The claim that holds the user's groups.
+                          description: The claim that holds the user's groups. Those
+                            that would begin with `system:` are dropped.
                           maxLength: 256
                           type: string
                         issuer:
@@ -298,7 +299,7 @@ spec:
                           type: string
                         prefix:
                           description: Put before this issuer's user and group names,
-                            such as `corp:`.
+                            such as `corp:`. No issuer's prefix may begin another's.
                           maxLength: 64
                           minLength: 1
                           type: string
@@ -315,12 +316,15 @@ spec:
                         scopesClaim:
                           default: scope
                           description: The claim that holds the token's scopes, as
-                            a list or separated by spaces.
+                            a list or separated by spaces. Where `scope` is absent,
+                            `scp` is read.
                           maxLength: 256
                           type: string
                         userClaim:
                           default: sub
-                          description: The claim that holds the user's name.
+                          description: The claim that holds the user's name. A nested
+                            claim is named by a dotted path, here and in the other
+                            two.
                           maxLength: 256
                           type: string
                       required:
