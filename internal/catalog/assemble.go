@@ -1,12 +1,7 @@
 package catalog
 
 import (
-	"bufio"
 	"cmp"
-	"crypto/sha256"
-	"encoding/binary"
-	"encoding/hex"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -180,71 +175,4 @@ func (c *Catalog) applyToolRules(last *Catalog) {
 			e.rules = c.matchRules(e)
 		}
 	}
-}
-
-// Summary is what a catalog's status shows.
-type Summary struct {
-	Revision                  string
-	Tools, Prompts, Resources int32
-	// Rejected counts the objects that a fault keeps out. RejectedObjects are the first of them.
-	Rejected        int32
-	RejectedObjects []v1alpha1.RejectedObject
-}
-
-const maxRejectedObjects = 16
-
-func (c *Catalog) summarize(o *object, namespaces map[string]*namespace) {
-	hash := sha256.New()
-	served := bufio.NewWriterSize(hash, 1024)
-	served.Write(o.digest[:])
-	rejected := map[Key]string{}
-	for _, e := range c.outside {
-		rejected[e.key] = e.reason
-	}
-	for i := range c.lists {
-		for _, e := range c.lists[i].entries {
-			if e.reason != "" {
-				if e.reason != v1alpha1.ReasonSuspended {
-					rejected[e.key] = namespaces[e.key.Namespace].causeOf(e)
-				}
-				continue
-			}
-			served.WriteString(e.servedName)
-			served.WriteString(e.key.Namespace)
-			served.Write(binary.AppendUvarint(append(served.AvailableBuffer(), e.digest[:]...), e.rules))
-			if e.completions == nil {
-				continue
-			}
-			for _, argument := range slices.Sorted(maps.Keys(e.completions)) {
-				for _, p := range e.completions[argument].policies {
-					if served.Write(p.digest[:]); p.fault != "" {
-						rejected[p.key] = p.fault
-					}
-				}
-			}
-		}
-	}
-	served.Flush()
-	c.Revision = hex.EncodeToString(hash.Sum(nil)[:8])
-
-	c.summary = Summary{
-		Revision:  c.Revision,
-		Tools:     int32(c.lists[wire.Tools].served),
-		Prompts:   int32(c.lists[wire.Prompts].served),
-		Resources: int32(c.lists[wire.Resources].served + c.lists[wire.Templates].served),
-		Rejected:  int32(len(rejected)),
-	}
-	for _, key := range slices.SortedFunc(maps.Keys(rejected), compareKeys)[:min(len(rejected), maxRejectedObjects)] {
-		c.summary.RejectedObjects = append(c.summary.RejectedObjects,
-			v1alpha1.RejectedObject{Kind: key.Kind, Namespace: key.Namespace, Name: key.Name, Reason: rejected[key]})
-	}
-}
-
-// causeOf returns the most telling reason why an entry of this namespace is not served.
-func (n *namespace) causeOf(e *entry) string {
-	if e.compiled.rejected {
-		return firstFault(e.compiled.findings).Reason
-	}
-	_, unresolved := n.backendOf(e.compiled)
-	return cmp.Or(unresolved, e.reason)
 }

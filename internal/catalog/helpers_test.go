@@ -153,7 +153,8 @@ func noteUse(t testing.TB, note func(...any), view *catalog.View, caller *auth.C
 	case wire.Tools:
 		tool, reason := view.Tool(name)
 		if tool == nil {
-			t.Fatalf("%s is listed, and %s", name, reason)
+			t.Errorf("%s is listed, and %s", name, reason)
+			return
 		}
 		failure, refusal := tool.Contract.AppendFailure(nil, wire.CodeInternal, "failed", contract.Reader{Limits: contract.LimitsOf(nil), Revision: wire.July2026})
 		note(tool.Key, tool.Backend, tool.BackendName, tool.Timeout, tool.Rate, tool.HTTP != nil, tool.Contract.FixedResult().Raw(), failure, refusal)
