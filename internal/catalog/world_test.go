@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
@@ -177,7 +178,7 @@ func serveWorld(t *testing.T, current *atomic.Pointer[world]) string {
 		if uri := request.Params.URI; slices.Contains(current.Load().uris, uri) {
 			return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{URI: uri, Text: "Read"}}}, nil
 		}
-		return nil, mcp.ResourceNotFoundError(request.Params.URI)
+		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "There is no " + request.Params.URI}
 	})
 	listener := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server },
 		&mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true}))
