@@ -73,7 +73,7 @@ test-e2e: image demo-image chart ## Test the chart on kind; CLUSTER=current uses
 
 .PHONY: drills
 drills: ## Try a noisy tenant, every limit and a soak on real processes; SOAK sets its length.
-	$(with_assets) go test -tags e2e -count 1 -v -timeout 0 ./test/drills/ $(TESTFLAGS) -soak $(SOAK)
+	$(with_assets) go test -tags e2e -count 1 -v -timeout 80m ./test/drills/ $(TESTFLAGS) -soak $(SOAK)
 
 .PHONY: conformance
 conformance: ## Run the official MCP conformance suite and the client matrix. Needs Node 22.
