@@ -50,6 +50,9 @@ output. FILE is YAML or JSON, or - for standard input. What cannot be carried is
 	flags := command.Flags()
 	flags.StringVar(&options.Backend, "backend", "", "the MCPBackend's name; defaults to the document's title")
 	flags.StringVar(&options.Prefix, "prefix", "", "put before each tool's name")
+	flags.StringVarP(&options.Namespace, "namespace", "n", "", "the namespace to write into the manifests; by default they have none")
+	flags.StringSliceVar(&options.Include, "include", nil, "take only tools whose names match one of these patterns, with * and ?")
+	flags.StringSliceVar(&options.Exclude, "exclude", nil, "leave out tools whose names match one of these patterns")
 	flags.StringVar(&options.URL, "url", "", "where the API is, in place of the document's server")
 	flags.StringVar(&service, "service", "", "the API's Service, as NAME:PORT; the path of the document's server stays")
 	flags.StringSliceVar(&options.Tags, "tag", nil, "take only operations with one of these tags")
@@ -102,12 +105,12 @@ func reportOpenAPI(t terminal, result *openapi.Result) {
 	for _, note := range result.Notes {
 		switch {
 		case note.Skipped:
-			t.line(red, "skipped: %s: %s", note.Operation, note.Message)
+			t.line(red, "left out: %s: %s", note.Operation, note.Message)
 		case note.Operation != "":
 			t.line(yellow, "warning: %s: %s", note.Operation, note.Message)
 		default:
 			t.line(yellow, "warning: %s", note.Message)
 		}
 	}
-	t.line(plain, "%s from %s", counted(len(result.Tools), "tool"), counted(result.Operations, "operation"))
+	t.line(plain, "imported %s from %s", counted(len(result.Tools), "tool"), counted(result.Operations, "operation"))
 }

@@ -17,6 +17,13 @@ type input struct {
 	info   fs.FileInfo
 	// found means that nobody named the file: it lay in a directory.
 	found bool
+	// known, if set, are the file's sources from an earlier reading. The file is then not opened.
+	known []*source
+}
+
+func (in input) equal(other input) bool {
+	return in.name == other.name && os.SameFile(in.info, other.info) && in.info.Size() == other.info.Size() &&
+		in.info.Mode() == other.info.Mode() && in.info.ModTime().Equal(other.info.ModTime())
 }
 
 // findInputs lists each file once, in the order of paths and then by name. A path of "-" is stdin, if there is one.

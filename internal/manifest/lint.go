@@ -84,7 +84,7 @@ func (l *library) notes(snapshot *catalog.Snapshot) (notes []note) {
 		case !e.hasObject:
 		case winner != e:
 			findings = append(findings, contract.Finding{
-				Reason: ReasonDuplicateObject, Field: "metadata.name", Warning: winner.digest == e.digest && winner.source != e.source,
+				Reason: ReasonDuplicateObject, Field: "metadata.name", Warning: winner.source.digest == e.source.digest && winner.source != e.source,
 				Message: fmt.Sprintf("the object at %s:%d has the same name and replaces this one; rename or remove one",
 					winner.File, winner.LineOf("", "")),
 			})

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -18,6 +19,8 @@ import (
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 )
 
+type digest = [sha256.Size]byte
+
 // source is the text of one YAML document, or of one value in a stream of JSON.
 type source struct {
 	file  string
@@ -25,6 +28,7 @@ type source struct {
 	// index is its place among all sources, and line the number of its first line.
 	index, line int
 	text        []byte
+	digest      digest
 	isJSON      bool
 	// err says why the text could not be cut out of its file.
 	err error
@@ -51,7 +55,9 @@ func eachSource(ctx context.Context, inputs []input, visit func(*source)) error 
 	for _, in := range inputs {
 		err := in.split(ctx, func(s *source) {
 			s.file, s.found, s.index = in.name, in.found, index
-			index++
+			if index++; in.known == nil {
+				s.digest = sha256.Sum256(s.text)
+			}
 			sources <- s
 		})
 		if err != nil {
@@ -63,6 +69,12 @@ func eachSource(ctx context.Context, inputs []input, visit func(*source)) error 
 
 // split cuts the input into documents with kubectl's own reader.
 func (in input) split(ctx context.Context, emit func(*source)) error {
+	if in.known != nil {
+		for _, s := range in.known {
+			emit(&source{line: s.line, digest: s.digest})
+		}
+		return nil
+	}
 	reader := in.reader
 	if reader == nil {
 		file, err := os.Open(in.name)

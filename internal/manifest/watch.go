@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
 	"runtime/debug"
 	"slices"
 	"time"
@@ -43,7 +42,7 @@ func Watch(ctx context.Context, paths []string, o catalog.Options, log *slog.Log
 		if !still {
 			last, lastChange, pause = current, began, pollInterval
 		}
-		if w.snapshot == nil || still && !current.equal(handled) && !current.unfinished(handled, time.Since(lastChange)) {
+		if w.snapshot == nil || still && !current.equal(handled) && !w.unfinished(current, time.Since(lastChange)) {
 			switch err := w.load(ctx, current); {
 			case err == nil:
 				handled = current
@@ -83,19 +82,10 @@ func (l listing) equal(other listing) bool {
 	return fmt.Sprint(l.err) == fmt.Sprint(other.err) && slices.EqualFunc(l.inputs, other.inputs, input.equal)
 }
 
-func (in input) equal(other input) bool {
-	return in.name == other.name && os.SameFile(in.info, other.info) && in.info.Size() == other.info.Size() &&
-		in.info.Mode() == other.info.Mode() && in.info.ModTime().Equal(other.info.ModTime())
-}
-
-// unfinished reports whether a file that differs from before may still be being written, after so long at rest.
-func (l listing) unfinished(before listing, rested time.Duration) bool {
-	known := make(map[string]input, len(before.inputs))
-	for _, in := range before.inputs {
-		known[in.name] = in
-	}
-	return slices.ContainsFunc(l.inputs, func(in input) bool {
-		old, existed := known[in.name]
+// unfinished reports whether a file that has changed may still be being written, after so long at rest.
+func (w *watcher) unfinished(files listing, rested time.Duration) bool {
+	return slices.ContainsFunc(files.inputs, func(in input) bool {
+		old, existed := w.files[in.name]
 		if existed && in.equal(old) {
 			return false
 		}
@@ -141,7 +131,7 @@ func (w *watcher) load(ctx context.Context, files listing) error {
 	}
 	w.logFindings(ctx, files.inputs)
 	w.log.Info("loaded manifests", "files", len(files.inputs), "objects", len(w.winners), "changed", decoded)
-	if decoded >= manyDocuments {
+	if len(r.entries) >= manyDocuments {
 		debug.FreeOSMemory()
 	}
 	return nil
@@ -202,7 +192,7 @@ func (w *watcher) logFindings(ctx context.Context, inputs []input) {
 func restoreText(ctx context.Context, notes []note, inputs []input) {
 	wanted, files := map[digest]*source{}, map[string]bool{}
 	for _, n := range notes {
-		wanted[n.digest], files[n.File] = n.source, true
+		wanted[n.source.digest], files[n.File] = n.source, true
 	}
 	for _, in := range inputs {
 		if files[in.name] {

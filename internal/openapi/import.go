@@ -17,10 +17,8 @@ import (
 
 	"github.com/toolcat-dev/toolcat/api/v1alpha1"
 	"github.com/toolcat-dev/toolcat/internal/catalog"
-	"github.com/toolcat-dev/toolcat/internal/contract"
 	"github.com/toolcat-dev/toolcat/internal/egress"
 	"github.com/toolcat-dev/toolcat/internal/importer"
-	"github.com/toolcat-dev/toolcat/internal/manifest"
 )
 
 // Options say which operations to take, and where their API is.
@@ -145,12 +143,8 @@ func (o Options) metadata(name string) metav1.ObjectMeta {
 }
 
 func admit(object client.Object) error {
-	findings := manifest.Validate(object)
-	if !contract.Rejects(findings) {
-		findings = catalog.Admit(object, nil, catalog.Options{Standalone: true, Egress: egress.AllowLocal()})
-	}
 	var errs []string
-	for _, f := range findings {
+	for _, f := range importer.Judge([]client.Object{object}, catalog.Options{Standalone: true, Egress: egress.AllowLocal()})[0].Findings {
 		if !f.Warning {
 			errs = append(errs, f.String())
 		}
