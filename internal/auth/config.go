@@ -93,7 +93,7 @@ func IsToken(text string) bool {
 
 // Digest stands for a token wherever one is remembered.
 func Digest(token string) [32]byte {
-	return sha256.Sum256(unsafe.Slice(unsafe.StringData(token), len(token))) //nolint:gosec // Only read; a copy would be a request's one allocation.
+	return sha256.Sum256(unsafe.Slice(unsafe.StringData(token), len(token))) // Only read; a copy would be a request's one allocation.
 }
 
 func isSystemName(name string) bool { return strings.HasPrefix(name, systemPrefix) }

@@ -4,8 +4,8 @@ import "net/http"
 
 // The reasons of refusals, for audit records and metrics.
 const (
-	ReasonMissingCredential   = "MissingCredential" //nolint:gosec // A name, not a credential.
-	ReasonMalformedCredential = "MalformedCredential"
+	ReasonMissingCredential   = "MissingCredential"
+	ReasonMalformedCredential = "MalformedCredential" //nolint:gosec // A name, not a credential.
 	ReasonUnknownCredential   = "UnknownCredential"
 	ReasonAmbiguousKey        = "AmbiguousKey"
 	ReasonTokenExpired        = "TokenExpired"
