@@ -160,7 +160,7 @@ func podsOf(t *testing.T, component string) []string {
 func describe(t *testing.T) {
 	for _, args := range [][]string{
 		{"get", "pods,toolcat", "--all-namespaces"},
-		{"get", "events", "-n", system, "--field-selector", "type=Warning"},
+		{"get", "events", "-n", system, "--field-selector", "type=Warning,reason!=Unhealthy"},
 		{"logs", "-n", system, "-l", "app.kubernetes.io/name=toolcat", "--prefix", "--tail", "15"},
 	} {
 		output, err := harness.Try("", "kubectl", args...)
