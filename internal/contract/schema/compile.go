@@ -96,6 +96,7 @@ func (p *meteredPattern) MatchString(text string) bool {
 // validator is a compiled schema with the meter of the one validation that is using it.
 type validator struct {
 	root  *jsonschema.Schema
+	view  *view
 	meter meter
 	// names are the properties that the schema declares.
 	names map[string]bool
@@ -129,6 +130,7 @@ func newValidator(source []byte) (*validator, error) {
 			clampCounts(compiled, hugeCounts(n))
 		}
 	}
+	v.view = viewOf(root)
 	v.root = v.meter.install(reachable(entries))
 	return v, nil
 }

@@ -199,8 +199,7 @@ func (o *Outline) visitAll(like Node, pointer string, value rawjson.Value, inPla
 		index := 0
 		for item := range value.Items() {
 			if kind := item.Kind(); !o.abandoned && (kind >= rawjson.Array || kind == rawjson.Bool) {
-				o.pointerBytes += len(pointer)
-				o.abandoned = !o.count(&Node{Loose: true})
+				o.count(&Node{Loose: true, Pointer: pointer}) // An array within an array is no node, yet has a path.
 				o.visitAll(like, pointer+"/"+strconv.Itoa(index), item, inPlace)
 			}
 			index++
