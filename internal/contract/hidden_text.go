@@ -2,7 +2,6 @@ package contract
 
 import (
 	"bytes"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -12,8 +11,13 @@ import (
 	"github.com/toolcat-dev/toolcat/internal/rawjson"
 )
 
-// emojiFlag is the one use of tag characters: a black flag, a region and subdivision code, and a cancel tag.
-var emojiFlag = regexp.MustCompile(`\x{1F3F4}(?:[\x{E0061}-\x{E007A}]{2}|[\x{E0030}-\x{E0039}]{3})[\x{E0030}-\x{E0039}\x{E0061}-\x{E007A}]{1,4}\x{E007F}`)
+// withoutFlags removes the three tag sequences that Unicode recommends. Any other shows as a bare black flag,
+// and a row of them can spell a sentence.
+var withoutFlags = strings.NewReplacer(emojiFlag("gbeng"), "", emojiFlag("gbsct"), "", emojiFlag("gbwls"), "")
+
+func emojiFlag(region string) string {
+	return "\U0001F3F4" + strings.Map(func(r rune) rune { return 0xE0000 + r }, region) + "\U000E007F"
+}
 
 // hidesText reports the characters that make a reviewer see other text than a model reads.
 func hidesText(r rune) bool {
@@ -31,7 +35,7 @@ func (r *review) text(field, pointer, text string) {
 	if !strings.ContainsFunc(text, hidesText) {
 		return
 	}
-	text = emojiFlag.ReplaceAllString(text, "")
+	text = withoutFlags.Replace(text)
 	if at := strings.IndexFunc(text, hidesText); at >= 0 {
 		hidden, _ := utf8.DecodeRuneInString(text[at:])
 		r.fault(v1alpha1.ReasonHiddenText, field, pointer, "%U is a bidirectional override or a tag character, which hides text from reviewers; remove it", hidden)

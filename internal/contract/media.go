@@ -102,11 +102,11 @@ func (m *media) seconds() float64 {
 	if len(m.head) < 12 || string(m.head[:4]) != "RIFF" || string(m.head[8:12]) != "WAVE" {
 		return 0
 	}
-	var bytesPerSecond uint32
+	var bytesPerSecond int64
 	for at := 12; at+8 <= len(m.head); {
 		name, length, body := string(m.head[at:at+4]), int64(binary.LittleEndian.Uint32(m.head[at+4:])), m.head[at+8:]
-		if name == "fmt " && len(body) >= 12 {
-			bytesPerSecond = binary.LittleEndian.Uint32(body[8:])
+		if name == "fmt " && len(body) >= 14 {
+			bytesPerSecond = waveRate(body)
 		}
 		if name == "data" && bytesPerSecond > 0 {
 			if length == 0 || length >= unknownLength { // As a streaming encoder leaves it.
@@ -120,4 +120,14 @@ func (m *media) seconds() float64 {
 		return 0
 	}
 	return float64(m.size-len(m.head)) / float64(bytesPerSecond)
+}
+
+// waveRate returns bytes per second. Players of plain samples go by the sample rate, whatever else is declared.
+func waveRate(format []byte) int64 {
+	const pcm, float, extensible = 1, 3, 0xFFFE
+	played := int64(binary.LittleEndian.Uint32(format[4:])) * int64(binary.LittleEndian.Uint16(format[12:]))
+	if tag := binary.LittleEndian.Uint16(format); played > 0 && (tag == pcm || tag == float || tag == extensible) {
+		return played
+	}
+	return int64(binary.LittleEndian.Uint32(format[8:]))
 }

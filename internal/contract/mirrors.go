@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"iter"
 	"net/http"
 	"slices"
 	"strings"
@@ -45,8 +46,8 @@ func (r *review) mirrors(field string, outline *schema.Outline, options Options)
 		} else if taken[header] {
 			r.fault(v1alpha1.ReasonHeaderNameDuplicate, field, pointer, "another property is mirrored as %.200s, since case does not count; rename one", header)
 		}
-		if kind := node.Value.Get("type"); !kind.Is("string") && !kind.Is("integer") && !kind.Is("boolean") {
-			r.fault(v1alpha1.ReasonHeaderTypeUnsupported, field, pointer, "a mirrored property's type must be exactly string, integer or boolean")
+		if kind := node.Value.Get("type"); node.RefOnly() || !kind.Is("string") && !kind.Is("integer") && !kind.Is("boolean") {
+			r.fault(v1alpha1.ReasonHeaderTypeUnsupported, field, pointer, "a mirrored property's own type must be exactly string, integer or boolean")
 		}
 		for _, candidate := range append([]string{name}, path...) {
 			if word := sensitiveWord(candidate, options); word != "" {
@@ -117,6 +118,17 @@ func words(name string) (found []string) {
 		found = append(found, strings.ToLower(string(runes[start:])))
 	}
 	return found
+}
+
+// Mirrors yields the canonical name of each mirrored header, with the names that lead to its argument.
+func (t *Tool) Mirrors() iter.Seq2[string, []string] {
+	return func(yield func(string, []string) bool) {
+		for _, m := range t.mirrors {
+			if !yield(m.header, slices.Clone(m.path)) {
+				return
+			}
+		}
+	}
 }
 
 func (m *mirror) valueIn(arguments rawjson.Value) rawjson.Value {

@@ -7,6 +7,9 @@ import (
 	"github.com/toolcat-dev/toolcat/internal/rawjson"
 )
 
+// maxSearched ends a search that many URIs and much text would make quadratic. The result is then withheld.
+const maxSearched = 1 << 30
+
 // redactor takes hidden URIs out of a result, by dropping the innermost item of an array that holds one:
 // a block, a message, or an item of structured content.
 type redactor struct {
@@ -15,6 +18,8 @@ type redactor struct {
 	dropped map[string]bool
 	lengths map[string][]int
 	found   int
+	// searched counts the bytes read while looking for them within longer text.
+	searched int
 }
 
 // redact returns the result without hidden URIs, and false if one cannot be taken out or is left in some text.
@@ -67,7 +72,7 @@ func (r *redactor) value(dst []byte, value rawjson.Value, intoText bool) (out []
 
 func (r *redactor) text(dst []byte, text rawjson.Value) (out []byte, clean bool) {
 	held, _ := rawjson.Parse(text.Bytes()) // Text that is not JSON is absent here.
-	if held.Kind() < rawjson.Array {
+	if held.Kind() < rawjson.String {
 		return r.value(dst, text, false)
 	}
 	foundBefore := r.found
@@ -109,18 +114,26 @@ func (r *redactor) appearsIn(value rawjson.Value) (appears bool) {
 }
 
 func (r *redactor) standsIn(text []byte) bool {
+	if bytes.IndexByte(text, ':') < 0 {
+		return false
+	}
+	text = bytes.ReplaceAll(text, []byte(`\/`), []byte("/")) // JSON within prose may have its slashes escaped.
 	for scheme, lengths := range r.lengths {
-		for rest := text; ; rest = rest[1:] {
+		r.searched += 16 + len(text)
+		for rest := text; r.searched <= maxSearched; rest = rest[1:] {
 			at := bytes.Index(rest, []byte(scheme+":"))
 			if at < 0 {
 				break
 			}
 			rest = rest[at:]
 			for _, length := range lengths {
-				if length <= len(rest) && !goesOn(rest[length:]) && r.dropped[string(rest[:length])] {
+				if r.searched += 16 + length; length <= len(rest) && !goesOn(rest[length:]) && r.dropped[string(rest[:length])] {
 					return true
 				}
 			}
+		}
+		if r.searched > maxSearched {
+			return true
 		}
 	}
 	return false

@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -67,27 +68,30 @@ func (t *Tool) AppendResult(dst []byte, result rawjson.Value, r Reader) (out []b
 	}
 	if err != nil {
 		if failure = withheld(ran, ReasonMalformedResult, err); isError {
-			failure.Message += ". It reported a failure: " + failureText(content, r.Limits)
+			failure.Message += ". It reported a failure: " + failureText(content, structured, r.Limits)
 		}
 		return dst, isError, failure
 	}
 
-	carried := structured.Raw()
+	carried, replaced := structured.Raw(), false
 	switch err = t.checkOutput(structured); {
 	case err == nil:
 	case !isError:
 		return dst, false, withheld(ran, ReasonOutputSchema, err)
 	case t.errorContent == nil && !t.textErrors:
-		return dst, true, &wire.Error{Code: wire.CodeInternal, Message: failureText(content, r.Limits), Reason: ReasonToolFailure}
+		return dst, true, &wire.Error{Code: wire.CodeInternal, Message: failureText(content, structured, r.Limits), Reason: ReasonToolFailure}
 	default:
-		structured, carried = rawjson.Value{}, t.errorContent
+		carried, replaced = t.errorContent, true
 	}
 
 	dst = append(rawjson.AppendKey(r.open(dst, result, "content", "structuredContent", "isError"), "content"), '[')
 	for block := range content.Items() {
 		dst = r.appendBlock(rawjson.AppendComma(dst), block)
 	}
-	if structured.Exists() && r.needsTextOf(structured, content) {
+	switch {
+	case replaced && !hasText(content):
+		dst = appendTextBlock(rawjson.AppendComma(dst), failureText(content, structured, r.Limits))
+	case !replaced && structured.Exists() && r.needsTextOf(structured, content):
 		dst = appendTextBlock(rawjson.AppendComma(dst), structured.Raw())
 	}
 	dst = r.appendStructured(append(dst, ']'), carried)
@@ -146,6 +150,15 @@ func (r *Reader) needsTextOf(structured, content rawjson.Value) bool {
 	return true
 }
 
+func hasText(content rawjson.Value) bool {
+	for block := range content.Items() {
+		if block.Get("type").Is("text") {
+			return true
+		}
+	}
+	return false
+}
+
 // appendBlock gives a client of 2025-03-26, which knows no links, a link's JSON as text.
 func (r *Reader) appendBlock(dst []byte, block rawjson.Value) []byte {
 	if r.Revision == wire.March2025 && block.Get("type").Is("resource_link") {
@@ -158,8 +171,8 @@ func appendTextBlock[Text string | []byte](dst []byte, text Text) []byte {
 	return append(rawjson.AppendString(append(dst, `{"type":"text","text":`...), text), '}')
 }
 
-// failureText is what a failed tool said.
-func failureText(content rawjson.Value, limits Limits) string {
+// failureText is what a failed tool said: its text blocks, or else its structured content.
+func failureText(content, structured rawjson.Value, limits Limits) string {
 	var texts []string
 	for block := range content.Items() {
 		if text := block.Get("text").Text(); block.Get("type").Is("text") && text != "" && len(text) <= limits.BlockBytes {
@@ -167,7 +180,7 @@ func failureText(content rawjson.Value, limits Limits) string {
 		}
 	}
 	if len(texts) == 0 {
-		return "The tool failed, and did not say why."
+		return cmp.Or(string(structured.Raw()), "The tool failed, and did not say why.")
 	}
 	return strings.Join(texts, "\n")
 }

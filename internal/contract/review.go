@@ -83,6 +83,7 @@ func (r *review) presentation(p *v1alpha1.Presentation) {
 		if isHTTPS := strings.EqualFold(scheme, "https") && len(rest) > 2 && rest[:2] == "//"; !isHTTPS && !strings.EqualFold(scheme, "data") {
 			r.fault(v1alpha1.ReasonInvalidIcon, field, "/src", "an icon's src must be an https: or a data: URI")
 		}
+		r.texts(field, icon)
 		r.kinds(v1alpha1.ReasonInvalidIcon, field, icon, iconKinds)
 	}
 }

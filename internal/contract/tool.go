@@ -151,7 +151,7 @@ func (r *review) parameters(root rawjson.Value, mirrored bool) {
 	if !root.Get("type").Is("object") {
 		r.fault(v1alpha1.ReasonInvalidSchema, fieldInput, "/type", `arguments are an object, so the root's type must be "object"`)
 	}
-	declares := func(keyword string) bool { return root.Get(keyword).Exists() }
+	declares := func(keyword string) bool { return root.Get(keyword).Exists() && !root.Get(keyword).True() }
 	if root.Get("properties").Len() == 0 && !slices.ContainsFunc([]string{"additionalProperties", "unevaluatedProperties", "patternProperties", "$ref", "allOf", "anyOf", "oneOf"}, declares) {
 		r.warn(v1alpha1.ReasonOpenParameters, fieldInput, "", "the tool declares no parameters, yet accepts any; add additionalProperties: false")
 	}
