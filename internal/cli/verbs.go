@@ -5,6 +5,7 @@ import "github.com/spf13/cobra"
 func verbs() []*cobra.Command {
 	return []*cobra.Command{
 		newLintCommand(),
+		newCheckCommand(),
 		newImportCommand(),
 		newDiffCommand(),
 		newApproveCommand(),
