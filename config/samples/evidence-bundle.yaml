@@ -5,7 +5,7 @@ metadata: {name: evidence-bundle, namespace: demo}
 spec:
   name: evidence_bundle
   description: Fetch the summary, chart, recording, timeline and log of the latest incident.
-  annotations: {readOnlyHint: true}
+  annotations: {readOnlyHint: true, idempotentHint: false}
   inputSchema:
     type: object
     additionalProperties: false

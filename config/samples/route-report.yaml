@@ -6,7 +6,7 @@ metadata: {name: route-report, namespace: demo}
 spec:
   name: route_report
   description: Send the incident report to the team of a region.
-  annotations: {destructiveHint: false}
+  annotations: {readOnlyHint: false, destructiveHint: false, idempotentHint: false}
   inputSchema:
     type: object
     properties:

@@ -5,7 +5,7 @@ metadata: {name: search-evidence, namespace: demo}
 spec:
   name: search_evidence
   description: Search the evidence of a region, best match first.
-  annotations: {readOnlyHint: true}
+  annotations: {readOnlyHint: true, idempotentHint: false}
   inputSchema:
     type: object
     properties:

@@ -5,7 +5,7 @@ metadata: {name: tag-catalog, namespace: demo}
 spec:
   name: tag_catalog
   description: List the tags that evidence can carry.
-  annotations: {readOnlyHint: true}
+  annotations: {readOnlyHint: true, idempotentHint: false}
   inputSchema:
     type: object
     additionalProperties: false

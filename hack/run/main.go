@@ -74,19 +74,26 @@ func run(ctx context.Context, options localstack.Options) (err error) {
 }
 
 func applySamples(ctx context.Context, stack *localstack.Stack, backendURL string) error {
+	samples, err := filepath.Glob("config/samples/*.yaml")
+	if err != nil {
+		return err
+	}
+	// No pods run here, and a Service's address would lead off this machine. So a URL stands in for backend.yaml.
+	arguments := []string{"apply"}
+	for _, sample := range samples {
+		if filepath.Base(sample) != "backend.yaml" {
+			arguments = append(arguments, "-f", sample)
+		}
+	}
+	backend := fmt.Sprintf("{apiVersion: toolcat.dev/v1alpha1, kind: MCPBackend, metadata: {name: demo, namespace: demo}, spec: {url: %q}}", backendURL+"/mcp")
 	// The API server learns of the webhook's CA a moment after the operator is ready.
 	if err := retry(ctx, func() error {
-		_, err := stack.Kubectl("", "apply", "-f", filepath.Join("config", "samples"))
+		_, err := stack.Kubectl(backend, append(arguments, "-f", "-")...)
 		return err
 	}); err != nil {
 		return err
 	}
-	// No pods run here, so the backend is reached by URL in place of its Service.
-	patch := fmt.Sprintf(`{"spec": {"service": null, "url": %q}}`, backendURL+"/mcp")
-	if _, err := stack.Kubectl("", "-n", "demo", "patch", "mcpbackend", "demo", "--type", "merge", "-p", patch); err != nil {
-		return err
-	}
-	_, err := stack.Kubectl("", "-n", "demo", "wait", "--for", "condition=Ready", "--timeout", "1m", "mcpbackend/demo", "mcptool/search-evidence")
+	_, err = stack.Kubectl("", "-n", "demo", "wait", "--for", "condition=InSync", "--timeout", "1m", "mcpbackend/demo", "mcptool/search-evidence")
 	return err
 }
 
