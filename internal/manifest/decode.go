@@ -25,7 +25,7 @@ func (s *source) decode(emit func(*Document)) {
 		emit(d)
 		return
 	}
-	if value.Given() {
+	if s.isBlank = !value.Given(); !s.isBlank {
 		decoder{repeated: repeated, emit: emit}.decode(&Document{File: s.file, Line: s.firstLine(), source: s}, value, metav1.TypeMeta{})
 	}
 }

@@ -65,8 +65,23 @@ func Lint(ctx context.Context, paths []string, stdin io.Reader, o catalog.Option
 	if err != nil {
 		return nil, 0, err
 	}
+	if r.isBlank() {
+		// As with kubectl apply: this is what a failed command leaves in a file or a pipe.
+		return []Report{{
+			File: strings.Join(paths, " "), Line: 1, Severity: SeverityError, Reason: ReasonUnreadable, Message: "there is no manifest here",
+		}}, 0, nil
+	}
 	l.commit(r)
 	return reportsOf(l.notes(l.store.Build())), len(l.winners), nil
+}
+
+func (r *reading) isBlank() bool {
+	for _, in := range r.files {
+		if slices.ContainsFunc(in.known, func(s *source) bool { return !s.isBlank }) {
+			return false
+		}
+	}
+	return true
 }
 
 // note is a finding whose line has not been looked up.

@@ -17,8 +17,10 @@ func TestLint(t *testing.T) {
 		text string
 		want []string
 	}{
-		"clean":      {stream(main, tool("a", "")), nil},
-		"no catalog": {tool("a", "catalogRefs: [{name: elsewhere}]"), []string{"4 warning a CatalogNotFound"}},
+		"clean":           {stream(main, tool("a", "")), nil},
+		"nothing at all":  {"# Source: a.yaml\n---\n", []string{"1 error  Unreadable"}},
+		"nothing of ours": {"{apiVersion: apps/v1, kind: Deployment}\n---\n", nil},
+		"no catalog":      {tool("a", "catalogRefs: [{name: elsewhere}]"), []string{"4 warning a CatalogNotFound"}},
 		"no backend": {
 			stream(main, object("MCPTool", "a", "description: A., inputSchema: {type: object, additionalProperties: false}, backendRef: {name: b}")),
 			[]string{"9 warning a BackendNotFound"},

@@ -74,6 +74,9 @@ func (s *source) describe(err error) *syntaxError {
 	fault := &syntaxError{line: s.firstLine(), message: message}
 	if match := yamlErrorPattern.FindStringSubmatch(message); match != nil {
 		fault.message = "not valid YAML or JSON: " + message[len(match[0]):]
+		if strings.Contains(message, "cannot start any token") {
+			fault.message += "; indent with spaces, not tabs, and quote text that begins with @ or `"
+		}
 		if line, err := strconv.Atoi(match[1]); err == nil {
 			// The scanner counts lines from 1, and the parser from 0.
 			if strings.Contains(message, "did not find expected key") || strings.Contains(message, "did not find expected '-'") {

@@ -30,6 +30,8 @@ type source struct {
 	text        []byte
 	digest      digest
 	isJSON      bool
+	// isBlank is set once the text has been found to hold only comments.
+	isBlank bool
 	// err says why the text could not be cut out of its file.
 	err error
 

@@ -59,9 +59,9 @@ func (d *Document) operations() (operations []*operation) {
 	return operations
 }
 
-// preferredName makes up a name, where there is no operationId, from the method and the end of the path.
+// preferredName makes up a name, where no operationId gives one, from the method and the end of the path.
 func (op *operation) preferredName() string {
-	if op.OperationID != "" {
+	if notInNames.ReplaceAllString(op.OperationID, "") != "" {
 		return plainName(op.OperationID)
 	}
 	const maxLength = 60 // What common hosts take.
