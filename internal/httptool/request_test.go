@@ -3,12 +3,14 @@ package httptool_test
 import (
 	"bytes"
 	"cmp"
+	"math/big"
 	"mime"
 	"mime/multipart"
 	"strings"
 	"testing"
 
 	"github.com/toolcat-dev/toolcat/internal/httptool"
+	"github.com/toolcat-dev/toolcat/internal/rawjson"
 )
 
 // summary writes a request on one line, without the default Accept.
@@ -97,6 +99,7 @@ func TestRequestRefuses(t *testing.T) {
 		{"bracket in a key", styled("DeepObject"), "", `{"id":1,"a":{"k][l":1}}`, "square brackets"},
 		{"long key", styled("DeepObject"), "", `{"id":1,"a":{"` + strings.Repeat("k", 2000) + `":[1]}}`, "field name of more than"},
 		{"many items", getID, "", `{"id":1,"a":[` + strings.Repeat("1,", 10_000) + `1]}`, "more than 10000 fields"},
+		{"long list", getID, "", `{"id":[` + strings.Repeat("1e400,", 10_000) + `1]}`, "more than 10000 items"},
 		{"huge exponent", getID, "", `{"id":1e999999999}`, "exponent"},
 		{"no Base64", postID + `, body: {encoding: Binary, argument: a}`, "", `{"id":1,"a":"?"}`, "Base64"},
 		{"form of no object", postID + `, body: {encoding: Form, argument: a}`, "", `{"id":1,"a":1}`, "must be an object"},
@@ -137,4 +140,24 @@ func TestRequestWritesMultipart(t *testing.T) {
 	if form.Value["id"][0] != "x\r\n--y" || form.Value["b"][0] != `{"k":1}` || len(files) != 2 || files[0].Size != 2 || files[1].Size != 1 {
 		t.Errorf("got %q", got.Body)
 	}
+}
+
+func FuzzNumbersKeepTheirValue(f *testing.F) {
+	for _, seed := range []string{"-0.0", "12.50e-3", "1E+21", "0.001e3"} {
+		f.Add(seed)
+	}
+	mapping := mustCompile(f, `{method: GET, path: "/{id}"}`, idSchema)
+	f.Fuzz(func(t *testing.T, number string) {
+		if value, _ := rawjson.Parse([]byte(number)); value.Kind() != rawjson.Number {
+			return
+		}
+		got, err := request(mapping, `{"id":`+number+`}`)
+		if err != nil {
+			return
+		}
+		want, _ := new(big.Rat).SetString(strings.TrimSpace(number))
+		if sent, ok := new(big.Rat).SetString(got.Path[1:]); !ok || sent.Cmp(want) != 0 || strings.ContainsAny(got.Path, "eE") {
+			t.Errorf("%s was sent as %s", number, got.Path)
+		}
+	})
 }

@@ -122,6 +122,8 @@ func singleText(value rawjson.Value, style v1alpha1.HTTPStyle) (text string, lis
 		switch {
 		case err != nil:
 			return "", false, err
+		case len(items) == maxFields:
+			return "", false, fmt.Errorf("has more than %d items", maxFields)
 		case !item.Given():
 			return "", false, errNullItem
 		case text == "" || strings.Contains(text, delimiter):

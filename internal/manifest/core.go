@@ -16,11 +16,10 @@ import (
 	kjson "sigs.k8s.io/json"
 
 	"github.com/toolcat-dev/toolcat/api/v1alpha1"
+	"github.com/toolcat-dev/toolcat/internal/catalog"
 	"github.com/toolcat-dev/toolcat/internal/contract"
 	"github.com/toolcat-dev/toolcat/internal/rawjson"
 )
-
-const kindNamespace = "Namespace"
 
 // coreKind is a kind of Kubernetes' own that toolcat's objects refer to.
 type coreKind struct {
@@ -29,14 +28,14 @@ type coreKind struct {
 }
 
 var coreKinds = map[string]coreKind{
-	"Secret":      {func() runtime.Object { return &corev1.Secret{} }, apivalidation.NameIsDNSSubdomain},
-	"ConfigMap":   {func() runtime.Object { return &corev1.ConfigMap{} }, apivalidation.NameIsDNSSubdomain},
-	"Service":     {func() runtime.Object { return &corev1.Service{} }, apivalidation.NameIsDNSLabel},
-	kindNamespace: {func() runtime.Object { return &corev1.Namespace{} }, apivalidation.ValidateNamespaceName},
+	catalog.KindSecret:    {func() runtime.Object { return &corev1.Secret{} }, apivalidation.NameIsDNSSubdomain},
+	catalog.KindConfigMap: {func() runtime.Object { return &corev1.ConfigMap{} }, apivalidation.NameIsDNSSubdomain},
+	catalog.KindService:   {func() runtime.Object { return &corev1.Service{} }, apivalidation.NameIsDNSLabel},
+	catalog.KindNamespace: {func() runtime.Object { return &corev1.Namespace{} }, apivalidation.ValidateNamespaceName},
 }
 
 func (k coreKind) decode(d *Document, value rawjson.Value) {
-	metadata := decodeMetadata(d, value.Get("metadata"), d.Kind != kindNamespace, k.validName)
+	metadata := decodeMetadata(d, value.Get("metadata"), d.Kind != catalog.KindNamespace, k.validName)
 	object := k.newObject()
 	decodeStrictly(d, "", append(rawjson.AppendMembers([]byte("{"), value, "metadata"), '}'), object)
 	*object.(metav1.ObjectMetaAccessor).GetObjectMeta().(*metav1.ObjectMeta) = metadata

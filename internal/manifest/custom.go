@@ -191,18 +191,6 @@ func (k *customKind) fieldsBeside(path string) []string {
 	return slices.Sorted(maps.Keys(parent.Properties))
 }
 
-// claimsSomething reports whether an object, however broken, still says what it stands for and restricts.
-func claimsSomething(object runtime.Object) bool {
-	switch object := object.(type) {
-	case *v1alpha1.MCPResource:
-		return object.Spec.URI != "" || object.Spec.URITemplate != ""
-	case *v1alpha1.CompletionPolicy:
-		return object.Spec.Ref != (v1alpha1.CompletionRef{}) && object.Spec.Argument != ""
-	default:
-		return true
-	}
-}
-
 // These are etcd's default limit, and that of the annotation in which client-side apply repeats an object.
 const (
 	maxObjectBytes  = 1536 << 10

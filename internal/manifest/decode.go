@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/toolcat-dev/toolcat/api/v1alpha1"
+	"github.com/toolcat-dev/toolcat/internal/catalog"
 	"github.com/toolcat-dev/toolcat/internal/contract"
 	"github.com/toolcat-dev/toolcat/internal/rawjson"
 )
@@ -53,7 +54,7 @@ func (dec decoder) decode(d *Document, value rawjson.Value, given metav1.TypeMet
 		return
 	}
 	d.Kind, d.Name = typeMeta.Kind, metadata.Get("name").Text()
-	if d.Kind != kindNamespace {
+	if d.Kind != catalog.KindNamespace {
 		d.Namespace = cmp.Or(metadata.Get("namespace").Text(), metav1.NamespaceDefault)
 	}
 

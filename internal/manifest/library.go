@@ -39,6 +39,7 @@ type entry struct {
 	Document
 
 	hasObject bool
+	claim     uint64
 	// isNew means that the last reading did not have this text.
 	isNew bool
 }
@@ -130,7 +131,7 @@ func (l *library) newEntry(d *Document) *entry {
 		l.inspect(d)
 	}
 	_, seen := l.sources[d.source.digest]
-	return &entry{Document: *d, hasObject: d.Object != nil, isNew: !seen}
+	return &entry{Document: *d, hasObject: d.Object != nil, claim: claimOf(d.Object), isNew: !seen}
 }
 
 // mustDecode reports whether a text is new, or has an object that is not in the store.

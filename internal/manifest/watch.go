@@ -137,13 +137,15 @@ func (w *watcher) load(ctx context.Context, files listing) error {
 	return nil
 }
 
-// obstacle says why a reading must not replace the last. A document too broken to name what it stands for
-// cannot fail closed: it may be the one that hid something a moment ago.
+// obstacle says why a reading must not replace the last. A broken document that no longer names what it
+// stood for cannot fail closed: it may be the one that hid something a moment ago.
 func (w *watcher) obstacle(e *entry) error {
 	if err := e.unreadable(); err != nil {
 		return err
 	}
-	if w.snapshot == nil || !e.isNew || e.hasObject || e.Kind == "Secret" {
+	old := w.winners[e.key()]
+	keepsClaim := e.hasObject && (old == nil || old.claim == e.claim)
+	if w.snapshot == nil || !e.isNew || keepsClaim || e.Kind == catalog.KindSecret {
 		return nil
 	}
 	for _, f := range e.Findings {
