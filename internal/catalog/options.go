@@ -30,9 +30,7 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 		`loopback, link-local or private addresses and CIDRs that a url may reach; "issuer=" before one opens it for OIDC issuers alone`)
 	flags.StringSliceVar(&o.TokenExchangeEndpoints, "token-exchange-endpoints", nil,
 		"the token endpoints that may be handed a caller's token")
-	flags.BoolVar(&o.Contract.AllowNestedHeaders, "allow-nested-headers", false, "admit x-mcp-header on nested properties")
-	flags.StringSliceVar(&o.Contract.SensitiveNames, "sensitive-names", nil, "further words that a mirrored header's name must not hold")
-	flags.StringSliceVar(&o.Contract.ExemptNames, "exempt-names", nil, "names that may be mirrored although they look sensitive")
+	o.Contract.AddFlags(flags)
 	flags.Var((*byteCount)(&o.NamespaceBudget), "namespace-budget", "the bytes of spec that each namespace may have; 0 for no limit")
 }
 

@@ -119,9 +119,13 @@ func (r *review) parityProbes(params []byte, right http.Header) (probes []probe)
 		add("another", name, probeValue)
 		add("no", name)
 		add("a malformed", name, "=?base64?*?=")
-		add("a repeated", name, right.Get(name), probeValue)
 	}
 	add("another", wire.HeaderName, "toolcat-check-no-such-tool")
 	add("no", wire.HeaderName)
+	// The specification does not name this case, and the official Go SDK reads only the first value.
+	if sent := slices.Sorted(maps.Keys(right)); len(sent) > 0 {
+		add("a repeated", sent[0], right.Get(sent[0]), probeValue)
+		probes[len(probes)-1].severity = Warning
+	}
 	return probes
 }

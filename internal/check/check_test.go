@@ -139,7 +139,7 @@ func TestFindsEachPlantedFault(t *testing.T) {
 
 		{skips: "origin"}: "warning Origin", {skips: "method"}: "error ErrorLayer", {skips: "tool"}: "error ErrorLayer",
 		{skips: "method header"}: "error Parity", {skips: "version header"}: "error Parity", {skips: "name header"}: "error Parity",
-		{skips: "missing"}: "error Parity", {skips: "repeated"}: "error Parity", {skips: "different"}: "error Parity",
+		{skips: "missing"}: "error Parity", {skips: "repeated"}: "warning Parity", {skips: "different"}: "error Parity",
 		{skips: "unexpected"}: "error Parity", {skips: "discretion"}: "warning ValueEchoed",
 
 		{arguments: `{"region":7}`}:                                 "error Arguments, warning Arguments",

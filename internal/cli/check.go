@@ -30,7 +30,7 @@ func newCheckCommand() *cobra.Command {
 wrong requests to see that they are refused. It exits with 1 if it finds a fault.
 
 No tool is called unless --call names one. That call is then repeated with wrong headers, so a server that
-does not check them runs the tool a second time.`,
+lets one of them pass runs the tool a second time.`,
 		Example: `  toolcat check http://127.0.0.1:8080/mcp/default/main
   toolcat check https://mcp.example.com/mcp -H "Authorization: Bearer $TOKEN" -o json
   toolcat check http://127.0.0.1:8080/mcp --call route_report --arguments '{"region": "eu"}'`,
@@ -43,9 +43,7 @@ does not check them runs the tool a second time.`,
 	flags.StringVar(&f.options.Tool, "call", "", "a tool to call, to check its result and the server's header parity")
 	flags.StringVar(&f.arguments, "arguments", "", "the arguments of that call, as a JSON object (default {})")
 	flags.StringVarP(&f.output, "output", "o", "text", "text or json")
-	flags.BoolVar(&f.options.Contract.AllowNestedHeaders, "allow-nested-headers", false, "admit x-mcp-header on nested properties")
-	flags.StringSliceVar(&f.options.Contract.SensitiveNames, "sensitive-names", nil, "further words that a mirrored name must not hold")
-	flags.StringSliceVar(&f.options.Contract.ExemptNames, "exempt-names", nil, "names that may be mirrored although they look sensitive")
+	f.options.Contract.AddFlags(flags)
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions([]string{"text", "json"}, cobra.ShellCompDirectiveNoFileComp)))
 	return cmd
 }

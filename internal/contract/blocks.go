@@ -35,7 +35,7 @@ func (l *Limits) checkBlock(block rawjson.Value) error {
 	case "image", "audio":
 		return l.checkMedia(string(kind), block)
 	case "resource_link":
-		if !isURI(block.Get("uri").Bytes()) || block.Get("name").Kind() != rawjson.String {
+		if !IsURI(block.Get("uri").Bytes()) || block.Get("name").Kind() != rawjson.String {
 			return errors.New("must have a URI with a scheme, and a name")
 		}
 		return l.checkSize(len(block.Raw()))
@@ -60,7 +60,7 @@ func (l *Limits) checkText(text rawjson.Value) error {
 func (l *Limits) checkResource(resource rawjson.Value) error {
 	text, blob := resource.Get("text"), resource.Get("blob")
 	switch {
-	case !isURI(resource.Get("uri").Bytes()):
+	case !IsURI(resource.Get("uri").Bytes()):
 		return errors.New("must be a resource whose URI has a scheme")
 	case text.Given() == blob.Given():
 		return errors.New("must be a resource with either text or blob")
@@ -79,8 +79,8 @@ func (l *Limits) checkSize(size int) error {
 	return nil
 }
 
-// isURI asks for a scheme and no control character. Servers put spaces and other letters in their URIs.
-func isURI(text []byte) bool {
+// IsURI asks for a scheme and no control character. Servers put spaces and other letters in their URIs.
+func IsURI(text []byte) bool {
 	return schemeLength(text) > 0 && !bytes.ContainsFunc(text, func(r rune) bool { return r < ' ' || r == 0x7F })
 }
 

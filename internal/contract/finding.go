@@ -2,7 +2,11 @@
 // their mirrored headers are checked, and which results reach a caller. It does no I/O.
 package contract
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/spf13/pflag"
+)
 
 // Finding is one fault, or one warning, in an object.
 type Finding struct {
@@ -43,4 +47,11 @@ type Options struct {
 	SensitiveNames []string
 	// ExemptNames are whole names, in any case or style, that may be mirrored although they look sensitive.
 	ExemptNames []string
+}
+
+// AddFlags declares the flags that set the options.
+func (o *Options) AddFlags(flags *pflag.FlagSet) {
+	flags.BoolVar(&o.AllowNestedHeaders, "allow-nested-headers", false, "admit x-mcp-header on nested properties")
+	flags.StringSliceVar(&o.SensitiveNames, "sensitive-names", nil, "further words that a mirrored header's name must not hold")
+	flags.StringSliceVar(&o.ExemptNames, "exempt-names", nil, "names that may be mirrored although they look sensitive")
 }
