@@ -70,7 +70,7 @@ func (p planted) serve(t *testing.T, runs *atomic.Int32) string {
 		}
 		w.Header().Set("Content-Type", wire.MediaJSON)
 		w.WriteHeader(status)
-		fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%s,%s}`, request.Get("id").Raw(), member) //nolint:gosec // JSON, to the test's own client.
+		fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%s,%s}`, request.Get("id").Raw(), member)
 	}))
 	t.Cleanup(server.Close)
 	return server.URL

@@ -77,6 +77,8 @@ var admissionCases = []struct{ name, spec, want string }{
 	{"64 levels", inRoot(strings.Repeat(`"not":{`, 63) + strings.Repeat("}", 63)), ""},
 	{"65 levels", inRoot(strings.Repeat(`"not":{`, 64) + strings.Repeat("}", 64)), "SchemaTooComplex " + strings.Repeat("/not", 64)},
 	{"too many", withProperties(joinEach(10_000, `"THIS":{}`)), "SchemaTooComplex"},
+	{"just few enough", withProperties(joinEach(9999, `"THIS":{}`)), ""},
+	{"many pairs to compare", inRoot(draft7 + `,"enum":[` + joinEach(4000, `[THIS]`) + `]`), "SchemaTooComplex"},
 	{"too large", inRoot(`"title":"` + strings.Repeat("a", 256<<10) + `"`), "SchemaTooComplex"},
 	{"too many identifiers", withProperties(joinEach(2000, `"THIS":{"$id":"THIS"}`)), "SchemaTooComplex"},
 	{"long paths", withProperties(`"` + strings.Repeat("a", 50_000) + `":{"properties":{` + joinEach(1000, `"THIS":{}`) + `}}`), "SchemaTooComplex"},

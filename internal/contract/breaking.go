@@ -68,11 +68,11 @@ func (r *review) narrowed(pointer string, before, after rawjson.Value) {
 
 // narrowedKeyword compares one keyword of the updated schema with the old schema.
 func (r *review) narrowedKeyword(pointer, keyword string, before, now rawjson.Value) {
-	at, was, narrowed := schema.Pointer(pointer, keyword), rawjson.Value{}, false
+	at, narrowed := schema.Pointer(pointer, keyword), false
 	if !constrains(keyword) {
 		return
 	}
-	switch was = before.Get(keyword); keyword {
+	switch was := before.Get(keyword); keyword {
 	case "type", "required", "properties":
 	case "minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties":
 		narrowed = !was.Exists() || number(now) > number(was)

@@ -22,7 +22,7 @@ func sharedFiles(t testing.TB, variable, pattern string) map[string]rawjson.Valu
 	}
 	files := map[string]rawjson.Value{}
 	for _, name := range names {
-		data, err := os.ReadFile(name) //nolint:gosec // The tester names the directory.
+		data, err := os.ReadFile(name)
 		if err != nil {
 			t.Fatal(err)
 		}

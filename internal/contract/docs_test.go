@@ -17,7 +17,7 @@ var states = []string{
 func matchesIn(t *testing.T, expression string, names ...string) (found []string) {
 	t.Helper()
 	for _, name := range names {
-		text, err := os.ReadFile(name) //nolint:gosec // A file of this repository.
+		text, err := os.ReadFile(name)
 		if err != nil {
 			t.Fatal(err)
 		}

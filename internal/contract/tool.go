@@ -202,7 +202,7 @@ func (t *Tool) CheckArguments(arguments rawjson.Value) error {
 		arguments = noArguments
 	}
 	if err := t.input.Validate(arguments, schema.NameKeys); err != nil {
-		return errors.New("Invalid arguments, so the tool did not run: " + err.Error()) //nolint:staticcheck // A sentence for a model.
+		return errors.New("Invalid arguments, so the tool did not run: " + err.Error())
 	}
 	return nil
 }

@@ -68,7 +68,7 @@ func Width(literal []byte) int64 {
 	for at, c := range literal {
 		if c|0x20 == 'e' {
 			exponent, _ := strconv.ParseUint(strings.TrimLeft(string(literal[at+1:]), "+-"), 10, 32) // Saturates.
-			return int64(len(literal)) + int64(exponent)                                             //nolint:gosec // 32 bits.
+			return int64(len(literal)) + int64(exponent)
 		}
 	}
 	return int64(len(literal))

@@ -38,7 +38,6 @@ var (
 
 func only(r rune) runeSet { return runeSet{{r, r}} }
 
-//nolint:gosec // Tables hold code points.
 func setOf(tables ...*unicode.RangeTable) (set runeSet) {
 	add := func(low, high, stride rune) {
 		if stride == 1 {

@@ -18,9 +18,9 @@ func reachable(entries []*jsonschema.Schema) (all []*jsonschema.Schema) {
 		}
 	}
 	add(entries)
-	for i := 0; i < len(all); i++ {
-		add(inPlace(all[i]))
-		add(ofParts(all[i]))
+	for done := 0; done != len(all); done++ {
+		add(inPlace(all[done]))
+		add(ofParts(all[done]))
 	}
 	return all
 }

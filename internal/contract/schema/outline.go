@@ -18,7 +18,9 @@ const (
 	// maxPointerBytes bounds the sum over all subschemas, since the compiler copies each one's pointer.
 	maxPointerBytes = 4 << 20
 	maxPatternSize  = 100_000
-	maxFaults       = 100
+	// maxComparedBytes bounds the metaschema's search for repeats in lists.
+	maxComparedBytes = 2 << 20
+	maxFaults        = 100
 )
 
 // Fault is one reason to reject a schema.
@@ -55,13 +57,14 @@ type Outline struct {
 	Nodes  []*Node
 	Faults []Fault
 
-	byPointer    map[string]*Node
-	resources    map[string]*resource
-	references   []reference
-	patterns     map[string]*pattern.Pattern
-	patternSize  int
-	subschemas   int
-	pointerBytes int
+	byPointer     map[string]*Node
+	resources     map[string]*resource
+	references    []reference
+	patterns      map[string]*pattern.Pattern
+	patternSize   int
+	subschemas    int
+	pointerBytes  int
+	comparedBytes int
 	// abandoned is set once a limit is passed, and ends the walk.
 	abandoned bool
 }
@@ -158,6 +161,7 @@ func (o *Outline) notePattern(pointer, source string) {
 
 // descend visits whatever subschemas the value of a keyword holds.
 func (o *Outline) descend(parent *Node, name string, value rawjson.Value) {
+	o.noteUniqueLists(parent, name, value)
 	k := keywords[name]
 	if k.holds >= Data || k.holds == Unknown && value.Kind() == rawjson.Bool {
 		return
@@ -182,6 +186,28 @@ func (o *Outline) descend(parent *Node, name string, value rawjson.Value) {
 			o.notePattern(memberPointer, child.Name)
 		}
 		o.visitAll(child, memberPointer, member, inPlace)
+	}
+}
+
+// noteUniqueLists prices the lists whose items a metaschema wants unique. The library compares all pairs
+// in a short list, and in a long one all pairs of arrays or objects that were made to share its hash.
+func (o *Outline) noteUniqueLists(n *Node, keyword string, value rawjson.Value) {
+	const comparedPairwise = 20
+	switch {
+	case n.Loose:
+	case keyword == "dependencies", keyword == "dependentRequired":
+		for _, names := range value.Members() {
+			o.noteUniqueLists(n, "required", names)
+		}
+	case keyword == "required", keyword == "type", keyword == "enum" && n.dialect < 2019:
+		var kinds [rawjson.Object + 1]int
+		for item := range value.Items() {
+			kinds[item.Kind()]++
+		}
+		o.comparedBytes += len(value.Raw()) * (kinds[rawjson.Array] + kinds[rawjson.Object] + min(kinds[rawjson.Number], comparedPairwise))
+		if o.comparedBytes > maxComparedBytes {
+			o.abandon(n.Pointer, "there are too many arrays, objects or numbers under %s to check for repeats; list fewer, or use 2020-12", keyword)
+		}
 	}
 }
 

@@ -95,8 +95,9 @@ func (known *views) build(s *jsonschema.Schema) *view {
 func viewOf(root *jsonschema.Schema) *view {
 	known := views{made: map[*jsonschema.Schema]*view{}}
 	rootView := known.of(root)
-	for i := 0; i < len(known.unfinished); i++ {
-		s := known.unfinished[i]
+	for len(known.unfinished) > 0 {
+		s := known.unfinished[0]
+		known.unfinished = known.unfinished[1:]
 		additional, _ := s.AdditionalProperties.(*jsonschema.Schema)
 		v := known.made[s]
 		v.properties, v.rest, v.items = map[string]*view{}, known.of(additional), known.of(laterItems(s))

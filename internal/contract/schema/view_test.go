@@ -41,7 +41,7 @@ func (g generator) value(depth int, leaves generator) string {
 
 // TestSameVerdictAsThePlainLibrary compares with a schema that has neither meter nor view, on the whole value.
 func TestSameVerdictAsThePlainLibrary(t *testing.T) {
-	g, verdicts := generator{rand.New(rand.NewPCG(1, 2))}, map[bool]int{} //nolint:gosec // Seeded on purpose.
+	g, verdicts := generator{rand.New(rand.NewPCG(1, 2))}, map[bool]int{}
 	for range 1000 {
 		source := `{"items":` + g.schema(2) + `}`
 		ours := admitted(t, source)
@@ -49,7 +49,7 @@ func TestSameVerdictAsThePlainLibrary(t *testing.T) {
 		_, plain, _ := Read(parsed(t, source)).compile(&m)
 		for range 20 {
 			shape := g.Uint64()
-			item := func() string { return generator{rand.New(rand.NewPCG(shape, 0))}.value(2, g) } //nolint:gosec // Likewise.
+			item := func() string { return generator{rand.New(rand.NewPCG(shape, 0))}.value(2, g) }
 			value := parsed(t, "["+strings.Repeat(item()+",", minGrouped)+item()+"]")
 			m.reset(0, extent{})
 			want := plain.Validate(value.Tree()) == nil
