@@ -53,15 +53,7 @@ func explainFiles(paths []string, namespace string, options catalog.Options) (*e
 
 // explainCluster reads what bears on the catalogs of one namespace, as far as the user may.
 func explainCluster(ctx context.Context, kube *kubeFlags, options catalog.Options) (*explainSource, error) {
-	config, namespace, err := kube.load()
-	if err != nil {
-		return nil, err
-	}
-	scheme := runtime.NewScheme()
-	if err := errors.Join(corev1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
-		return nil, err
-	}
-	reader, err := client.New(config, client.Options{Scheme: scheme})
+	reader, namespace, err := kube.client()
 	if err != nil {
 		return nil, err
 	}

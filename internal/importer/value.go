@@ -3,6 +3,7 @@ package importer
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -11,6 +12,7 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/toolcat-dev/toolcat/internal/contract/decimal"
 	"github.com/toolcat-dev/toolcat/internal/rawjson"
 )
 
@@ -71,7 +73,7 @@ func appendJSON(dst []byte, tree any, s style) []byte {
 		return rawjson.AppendString(dst, value)
 	case json.Number:
 		if s == canonical {
-			return append(dst, canonicalNumber(string(value))...)
+			return appendCanonicalNumber(dst, value)
 		}
 		return append(dst, value...)
 	case bool:
@@ -85,22 +87,13 @@ func sameValue(a, b any) bool {
 	return string(appendJSON(nil, a, canonical)) == string(appendJSON(nil, b, canonical))
 }
 
-// canonicalNumber spells a JSON number as its significant digits and a power of ten, exactly.
-func canonicalNumber(number string) string {
-	mantissa, power, _ := strings.Cut(strings.ToLower(number), "e")
-	exponent, err := strconv.ParseInt(cmp.Or(power, "0"), 10, 32)
-	if err != nil {
-		return number
+// appendCanonicalNumber spells a number as its significant digits and a power of ten.
+func appendCanonicalNumber(dst []byte, literal json.Number) []byte {
+	number := decimal.Parse(string(literal))
+	if number.Negative {
+		dst = append(dst, '-')
 	}
-	unsigned := strings.TrimPrefix(mantissa, "-")
-	whole, fraction, _ := strings.Cut(unsigned, ".")
-	digits := strings.TrimLeft(whole+fraction, "0")
-	significant := strings.TrimRight(digits, "0")
-	if significant == "" {
-		return "0"
-	}
-	exponent += int64(len(digits) - len(significant) - len(fraction))
-	return mantissa[:len(mantissa)-len(unsigned)] + significant + "e" + strconv.FormatInt(exponent, 10)
+	return fmt.Appendf(dst, "%se%d", cmp.Or(number.Digits, "0"), number.Exponent)
 }
 
 // losses is what client-side kubectl apply, or the API server, would take from a free-form field.
@@ -126,7 +119,7 @@ func (l *losses) keep(tree any) any {
 		// The API server keeps an int64, but the patch that kubectl computes for an update goes through float64.
 		float, _ := value.Float64()
 		rounded, _ := json.Marshal(max(-math.MaxFloat64, min(float, math.MaxFloat64)))
-		l.numbers = l.numbers || canonicalNumber(string(rounded)) != canonicalNumber(string(value))
+		l.numbers = l.numbers || !decimal.Equal(rounded, []byte(value))
 		return json.Number(rounded)
 	}
 	return tree

@@ -132,7 +132,7 @@ func BenchmarkTenThousandTools(b *testing.B) {
 }
 
 // listingServer is an MCP server that lists these tools, so that the operator checks each of them for drift.
-func listingServer(b *testing.B, tools []json.RawMessage) string {
+func listingServer(b testing.TB, tools []json.RawMessage) string {
 	const pageSize = 1000
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var request struct {
