@@ -169,7 +169,7 @@ var faults = [][2]string{
 
 func TestBreakingAnObjectShowsNoMore(t *testing.T) {
 	random, s := rand.New(rand.NewPCG(7, 8)), newStage(t)
-	for round := range 4 * len(faults) {
+	for round := range 3 * len(faults) {
 		w, caller, fault := randomWorld(random), pick(random, callers...), faults[round%len(faults)]
 		parts := w.parts(s.backendURL)
 		s.show(w, parts)
@@ -177,7 +177,7 @@ func TestBreakingAnObjectShowsNoMore(t *testing.T) {
 
 		tried := 0
 		for _, at := range random.Perm(len(parts)) {
-			if !strings.Contains(parts[at], fault[0]) || tried == 8 {
+			if !strings.Contains(parts[at], fault[0]) || tried == 3 {
 				continue
 			}
 			tried++

@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"encoding/base64"
-	"regexp"
 	"strings"
 
 	"github.com/toolcat-dev/toolcat/api/v1alpha1"
@@ -31,8 +30,6 @@ type resourceSpec struct {
 	content  fillable
 }
 
-var absoluteURI = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*:\P{Cc}*$`)
-
 func (c *compiled) compileResource(resource *v1alpha1.MCPResource, template *uriTemplate) {
 	spec := &resource.Spec
 	c.descriptor, c.findings = contract.AdmitResource(resource)
@@ -43,7 +40,7 @@ func (c *compiled) compileResource(resource *v1alpha1.MCPResource, template *uri
 		if variables = template.variables; template.err != nil {
 			c.report(fault(v1alpha1.ReasonInvalidField, "spec.uriTemplate", "is not a usable RFC 6570 template: %v", template.err))
 		}
-	} else if !absoluteURI.MatchString(spec.URI) {
+	} else if !contract.IsURI([]byte(spec.URI)) {
 		c.report(fault(v1alpha1.ReasonInvalidField, "spec.uri", "must begin with a scheme, as in doc://guide, and hold no control characters"))
 	} else if strings.Contains(spec.URI, "{") {
 		c.report(warning(v1alpha1.ReasonInvalidField, "spec.uri", "holds a brace, which matches only itself; a template goes in uriTemplate"))
