@@ -4,7 +4,6 @@ package drills
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"testing"
@@ -89,10 +88,10 @@ func TestSoak(t *testing.T) {
 		"abandoned calls": harness.Repeat(t, 1, pause, func(ctx context.Context) error {
 			ctx, cancel := context.WithTimeout(ctx, pause)
 			defer cancel()
-			return mustFail(endpoint.Call(ctx, "wait", harness.Wait(30000)))
+			return harness.MustFail(endpoint.Call(ctx, "wait", harness.Wait(30000)))
 		}),
 		"refused calls": harness.Repeat(t, 1, pause, func(ctx context.Context) error {
-			return mustFail(endpoint.Call(ctx, fmt.Sprint("unknown-", time.Now().UnixNano()), "{}"))
+			return harness.MustFail(endpoint.Call(ctx, fmt.Sprint("unknown-", time.Now().UnixNano()), "{}"))
 		}),
 	}
 	for _, revision := range []string{harness.Modern, harness.Legacy} {
@@ -116,11 +115,4 @@ func TestSoak(t *testing.T) {
 			t.Errorf("%s grows", name)
 		}
 	}
-}
-
-func mustFail(err error) error {
-	if err == nil {
-		return errors.New("it succeeded")
-	}
-	return nil
 }

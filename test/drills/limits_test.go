@@ -34,10 +34,12 @@ func refused(t *testing.T, what, cause string, work func() error) {
 }
 
 func TestLimits(t *testing.T) {
-	s := start(t, "--max-streams=200", "--max-concurrent-requests=600")
+	s := start(t, "--max-streams=200", "--max-concurrent-requests=600", "--namespace-budget=1Mi")
 	endpoint := s.producer(t, "limits")
 	t.Run("OfMessages", func(t *testing.T) { limitsOfMessages(t, endpoint) })
 	t.Run("OfDescriptors", s.limitsOfDescriptors)
+	t.Run("OfANamespacesDescriptors", s.limitOfANamespacesDescriptors)
+	t.Run("OfClients", s.limitsOfClients)
 	t.Run("OfWhatIsInFlight", s.limitsOfWhatIsInFlight)
 	t.Run("OfBytesInFlight", func(t *testing.T) { s.limitOfBytesInFlight(t, endpoint) })
 	s.logMemory(t)

@@ -52,7 +52,7 @@ func TestAlertsAndDashboardUseRealMetrics(t *testing.T) {
 	s := start(t)
 	// A series appears with its first event: a call, drift (the tool has no description), a refusal, a held list, a lost watch.
 	endpoint := s.tenant(t, "watched")
-	harness.Must(t, mustFail(endpoint.Call(t.Context(), "unknown", "{}")))
+	harness.Must(t, harness.MustFail(endpoint.Call(t.Context(), "unknown", "{}")))
 	s.apply(t, fmt.Sprintf(`{apiVersion: toolcat.dev/v1alpha1, kind: MCPBackend, metadata: {name: held, namespace: watched},
  spec: {url: %q, discovery: {}}}`, serve(t, demo.Handler())))
 	var operator metrics

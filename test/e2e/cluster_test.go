@@ -38,7 +38,7 @@ type cluster struct {
 	gateway string
 }
 
-// TestCluster's steps share one installation, and the last two change it for good.
+// TestCluster's steps share one installation, and the last three change it for good.
 func TestCluster(t *testing.T) {
 	c := install(t)
 	t.Run("SamplesShowTheirStatus", c.samplesShowTheirStatus)
@@ -47,10 +47,12 @@ func TestCluster(t *testing.T) {
 	t.Run("WebhookDeniesABadTool", c.webhookDeniesABadTool)
 	t.Run("DiscoveryHoldsUntilApproved", c.discoveryHoldsUntilApproved)
 	t.Run("PermissionsSuffice", c.permissionsSuffice)
+	t.Run("BackupRestores", c.backupRestores)
 	t.Run("OperatorDown", c.operatorDown)
 	t.Run("NoRequestFails", c.noRequestFails)
 	t.Run("NamedNamespaces", c.namedNamespaces)
 	t.Run("UninstallKeepsObjects", c.uninstallKeepsObjects)
+	t.Run("KustomizeInstalls", c.kustomizeInstalls)
 }
 
 func install(t *testing.T) *cluster {
@@ -62,7 +64,7 @@ func install(t *testing.T) *cluster {
 		t.Fatalf("want one chart from `make chart`, found %q", charts)
 	}
 	// Cleaning up deletes all of these, so none may be somebody's.
-	owned := [][]string{{"namespace", system, "demo", "tenant"}, {"-k", "../../config/crd"}}
+	owned := [][]string{{"namespace", "demo", "tenant"}, {"-k", "../../config/default"}}
 	for _, objects := range owned {
 		if found := kubectl(t, append([]string{"get", "--ignore-not-found", "-o", "name"}, objects...)...); found != "" {
 			t.Fatalf("the suite needs a cluster without these:\n%s", found)

@@ -76,3 +76,22 @@ func (*cluster) uninstallKeepsObjects(t *testing.T) {
 		return err
 	})
 }
+
+func (*cluster) kustomizeInstalls(t *testing.T) {
+	kubectl(t, "apply", "--server-side", "-k", "../../config/default")
+	awaitPods(t, "operator", 2)
+	awaitPods(t, "gateway", 2)
+	applyWhenAdmitting(t, "", "-k", "../../config/samples")
+	kubectl(t, "-n", "demo", "wait", "--for", "condition=InSync", "mcptool/route-report", timeout)
+}
+
+func (c *cluster) backupRestores(t *testing.T) {
+	backup := kubectl(t, "get", "toolcat", "-n", "demo", "-l", "!toolcat.dev/discovered-by", "-o", "yaml")
+	analyst := c.demo(t, "analyst")
+	kubectl(t, "delete", "toolcat", "-n", "demo", "--all", timeout)
+	onEveryReplica(t, func() error { return harness.MustFail(analyst.Call(t.Context(), "tag_catalog", "{}")) })
+	_, err := harness.Try(backup, "kubectl", "create", "-f", "-")
+	harness.Must(t, err)
+	c.samplesShowTheirStatus(t)
+	onEveryReplica(t, func() error { return analyst.Call(t.Context(), "tag_catalog", "{}") })
+}

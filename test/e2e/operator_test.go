@@ -126,11 +126,6 @@ func (c *cluster) operatorDown(t *testing.T) {
 
 	kubectl(t, "-n", system, "scale", "deployment/toolcat-operator", "--replicas", "2")
 	awaitPods(t, "operator", 2)
-	onEveryReplica(t, func() error {
-		if callWith(oldKey) == nil {
-			return errors.New("the old key still works")
-		}
-		return callWith(newKey)
-	})
+	onEveryReplica(t, func() error { return errors.Join(harness.MustFail(callWith(oldKey)), callWith(newKey)) })
 	applyWhenAdmitting(t, keyedCatalog+"\n  instructions: The operator is back.", "-f", "-")
 }

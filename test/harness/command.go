@@ -4,6 +4,7 @@ package harness
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -45,4 +46,12 @@ func Must(t testing.TB, err error) {
 // Mentions says whether there is an error whose message holds text, in any case.
 func Mentions(err error, text string) bool {
 	return err != nil && strings.Contains(strings.ToLower(err.Error()), strings.ToLower(text))
+}
+
+// MustFail returns an error exactly when there is none.
+func MustFail(err error) error {
+	if err == nil {
+		return errors.New("it succeeded")
+	}
+	return nil
 }
