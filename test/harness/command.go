@@ -17,7 +17,7 @@ var Helm = cmp.Or(os.Getenv("HELM"), "helm")
 
 // Try runs a command and returns its standard output. An error carries its standard error.
 func Try(stdin, program string, args ...string) (string, error) {
-	command := exec.Command(program, args...) //nolint:gosec // The test's own arguments.
+	command := exec.Command(program, args...)
 	var stderr bytes.Buffer
 	command.Stdin, command.Stderr = strings.NewReader(stdin), &stderr
 	stdout, err := command.Output()
