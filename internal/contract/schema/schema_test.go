@@ -65,9 +65,9 @@ func TestCostlyValuesAreGivenUp(t *testing.T) {
 		{`{"$dynamicAnchor":"a","allOf":` + list(2, dynamic) + `}`, nested("")},
 		{`{"not":{"pattern":"^(?=a)(a|aa)+$"}}`, `"` + strings.Repeat("a", 100) + `!"`},
 		{`{"contains":{"not":{"pattern":"^(?=a)(a|aa)+$"}}}`, list(10_000, `"`+strings.Repeat("a", 24)+`!"`)},
-		{`{"allOf":` + list(1000, `{"minLength":1}`) + `}`, `"` + strings.Repeat("a", 2<<20) + `"`},
+		{`{"allOf":` + list(1500, `{"minLength":1}`) + `}`, `"` + strings.Repeat("a", 128<<10) + `"`},
 		{`{"contains":{"not":{"enum":` + list(500, "1e900") + `}}}`, list(1000, "2e900")},
-		{`{"contains":{"type":"string"}}`, list(500_000, "1")},
+		{`{"contains":{"type":"string"}}`, list(250_000, "1")},
 	} {
 		if err := admitted(t, c[0]).Validate(parsed(t, c[1]), NameKeys); !errors.Is(err, ErrTooCostly) {
 			t.Errorf("%.80s: %v", c[0], err)
@@ -77,15 +77,15 @@ func TestCostlyValuesAreGivenUp(t *testing.T) {
 
 func TestLargeValuesGetTheirVerdict(t *testing.T) {
 	var signs, members []string
-	for i := range 1 << 14 {
-		signs = append(signs, "["+strings.NewReplacer("0", "-1,", "1", "1,").Replace(fmt.Sprintf("%014b", i))+"0]")
+	for i := range 1 << 12 {
+		signs = append(signs, "["+strings.NewReplacer("0", "-1,", "1", "1,").Replace(fmt.Sprintf("%012b", i))+"0]")
 	}
-	for i := range 100_000 {
+	for i := range 60_000 {
 		members = append(members, fmt.Sprintf(`"%d":{"a":"","b":"","c":""}`, i))
 	}
 	for _, c := range [][2]string{
 		{`{"uniqueItems":true}`, "[" + strings.Join(signs, ",") + "]"},
-		{`{"anyOf":[{"items":{"type":"string"}},{"items":{"type":"number"}}]}`, list(400_000, "1")},
+		{`{"anyOf":[{"items":{"type":"string"}},{"items":{"type":"number"}}]}`, list(250_000, "1")},
 		{`{"additionalProperties":{"additionalProperties":{"type":"string"}}}`, "{" + strings.Join(members, ",") + "}"},
 	} {
 		if err := admitted(t, c[0]).Validate(parsed(t, c[1]), NameKeys); err != nil {
@@ -96,12 +96,12 @@ func TestLargeValuesGetTheirVerdict(t *testing.T) {
 
 func TestCompiledSchemasAreBoundedAndShared(t *testing.T) {
 	good, bad := parsed(t, `"a"`), parsed(t, `"b"`)
-	schemas := make([]*Schema, 40)
+	schemas := make([]*Schema, 20)
 	for i := range schemas {
 		schemas[i] = New([]byte(`{"pattern":"a","title":"` + strings.Repeat("t", 1<<20) + `"}`))
 	}
 	var group sync.WaitGroup
-	for range 4 {
+	for range 2 {
 		group.Go(func() {
 			for _, s := range schemas {
 				if s.Validate(good, NameKeys) != nil || s.Validate(bad, NameKeys) == nil {

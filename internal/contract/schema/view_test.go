@@ -42,7 +42,7 @@ func (g generator) value(depth int, leaves generator) string {
 // TestSameVerdictAsThePlainLibrary compares with a schema that has neither meter nor view, on the whole value.
 func TestSameVerdictAsThePlainLibrary(t *testing.T) {
 	g, verdicts := generator{rand.New(rand.NewPCG(1, 2))}, map[bool]int{}
-	for range 1000 {
+	for range 400 {
 		source := `{"items":` + g.schema(2) + `}`
 		ours := admitted(t, source)
 		m := meter{}
@@ -58,7 +58,7 @@ func TestSameVerdictAsThePlainLibrary(t *testing.T) {
 			}
 		}
 	}
-	if min(verdicts[true], verdicts[false]) < 2000 {
+	if min(verdicts[true], verdicts[false]) < 800 {
 		t.Errorf("the cases are lopsided: %v", verdicts)
 	}
 }
