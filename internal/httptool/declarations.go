@@ -2,11 +2,9 @@ package httptool
 
 import (
 	"net/url"
-	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
+	"github.com/toolcat-dev/toolcat/internal/contract/schema"
 	"github.com/toolcat-dev/toolcat/internal/rawjson"
 )
 
@@ -81,22 +79,5 @@ func resolveRef(root rawjson.Value, ref string) rawjson.Value {
 	if !local || err != nil {
 		return rawjson.Value{}
 	}
-	return pick(root, jsontext.Pointer("/"+pointer))
-}
-
-// pick returns the part of value that pointer names, if there is one.
-func pick(value rawjson.Value, pointer jsontext.Pointer) rawjson.Value {
-	for token := range pointer.Tokens() {
-		parent := value
-		value = parent.Get(token)
-		index := 0
-		for item := range parent.Items() {
-			if strconv.Itoa(index) == token {
-				value = item
-				break
-			}
-			index++
-		}
-	}
-	return value
+	return schema.At(root, "/"+pointer)
 }

@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/toolcat-dev/toolcat/api/v1alpha1"
 	"github.com/toolcat-dev/toolcat/internal/contract"
 	"github.com/toolcat-dev/toolcat/internal/rawjson"
@@ -30,7 +28,7 @@ type Mapping struct {
 	open bool
 	// body is nil when the request has none.
 	body    *v1alpha1.HTTPBody
-	pointer jsontext.Pointer
+	pointer string
 }
 
 // parameter puts an argument, or else a fixed value, in one place.
@@ -78,7 +76,7 @@ func Compile(call *v1alpha1.HTTPCall, inputSchema []byte) (*Mapping, []contract.
 		c.placed[name] = false
 	}
 	if call.Response != nil {
-		c.pointer = jsontext.Pointer(call.Response.Pointer)
+		c.pointer = call.Response.Pointer
 	}
 	c.compileBody(call.Body)
 	inPath := c.compileParameters(call.Parameters)

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/text/encoding/htmlindex"
 
+	"github.com/toolcat-dev/toolcat/internal/contract/schema"
 	"github.com/toolcat-dev/toolcat/internal/rawjson"
 )
 
@@ -51,7 +52,7 @@ func (m *Mapping) AppendResult(dst []byte, r Response) []byte {
 		document := documents.Get().(*rawjson.Document)
 		defer documents.Put(document)
 		value, _ := document.Parse(bytes.TrimPrefix(body, []byte("\uFEFF")), rawjson.MaxDepth)
-		if value = pick(value, m.pointer); value.Exists() {
+		if value = schema.At(value, m.pointer); value.Exists() {
 			return append(append(append(dst, `{"content":[],"structuredContent":`...), value.Raw()...), '}')
 		}
 		if m.pointer != "" {

@@ -1,6 +1,7 @@
 package httptool
 
 import (
+	"cmp"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolcat-dev/toolcat/api/v1alpha1"
+	"github.com/toolcat-dev/toolcat/internal/contract/decimal"
 	"github.com/toolcat-dev/toolcat/internal/rawjson"
 )
 
@@ -141,7 +143,7 @@ func plainText(value rawjson.Value) (string, error) {
 	case rawjson.String:
 		return value.Text(), nil
 	case rawjson.Number:
-		return decimal(string(value.Raw()))
+		return writtenOut(string(value.Raw()))
 	default:
 		return compactJSON(value), nil
 	}
@@ -153,30 +155,24 @@ func compactJSON(value rawjson.Value) string {
 	return string(text)
 }
 
-// decimal writes a JSON number exactly, with no exponent, and with no fraction if it is whole.
-func decimal(number string) (string, error) {
-	if !strings.ContainsAny(number, ".eE") {
-		return number, nil
+// writtenOut writes a JSON number exactly, with no exponent, and with no fraction if it is whole.
+func writtenOut(literal string) (string, error) {
+	if !strings.ContainsAny(literal, ".eE") {
+		return literal, nil
 	}
-	unsigned := strings.TrimPrefix(number, "-")
-	mantissa, exponent, hasExponent := strings.Cut(strings.ToLower(unsigned), "e")
-	whole, fraction, _ := strings.Cut(mantissa, ".")
-	if hasExponent {
-		shift, err := strconv.Atoi(exponent)
-		if err != nil || shift > maxExponent || shift < -maxExponent {
-			return "", errors.New("has an exponent too large to write out")
-		}
-		padding := strings.Repeat("0", max(shift, -shift))
-		digits, point := padding+whole+fraction+padding, len(padding)+len(whole)+shift
-		whole, fraction = digits[:point], digits[point:]
+	n := decimal.Parse(literal)
+	if n.Exponent > maxExponent || n.Exponent < -maxExponent {
+		return "", errors.New("has an exponent too large to write out")
 	}
-	if whole = strings.TrimLeft(whole, "0"); whole == "" {
-		whole = "0"
+	text := cmp.Or(n.Digits, "0") + strings.Repeat("0", max(int(n.Exponent), 0))
+	if places := -int(n.Exponent); places > 0 {
+		text = strings.Repeat("0", max(places+1-len(text), 0)) + text
+		text = text[:len(text)-places] + "." + text[len(text)-places:]
 	}
-	if fraction = strings.TrimRight(fraction, "0"); fraction != "" {
-		fraction = "." + fraction
+	if n.Negative {
+		return "-" + text, nil
 	}
-	return number[:len(number)-len(unsigned)] + whole + fraction, nil
+	return text, nil
 }
 
 func decodeBase64(value rawjson.Value) ([]byte, error) {
