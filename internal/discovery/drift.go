@@ -76,20 +76,26 @@ func driftedFields(pinned, listed importer.Entry) []string {
 	return slices.DeleteFunc(pinned.Marks.Differences(listed.Marks), func(field string) bool {
 		if recorded || then[field] != "" {
 			overridden := importer.IsWording(field) && pinned.Marks[field] != then[field]
-			return overridden || listed.Marks[field] == then[field] || sameBut(field, pinned, listed, isNullDefault)
+			return overridden || listed.Marks[field] == then[field] || sameBut(field, pinned, listed, saysNothing)
 		}
 		// Nothing says what the author of this field saw. Their wording, and what they added or left out, is their choice.
 		return importer.IsWording(field) || pinned.Marks[field] == "" || listed.Marks[field] == "" || sameBut(field, pinned, listed, isProse)
 	})
 }
 
-// isNullDefault matches what client-side apply drops without harm.
-func isNullDefault(key string, value any) bool { return key == "default" && value == nil }
+// defaultHints are what MCP assumes of a tool that leaves a hint out. Some SDKs write them out.
+var defaultHints = map[string]bool{"readOnlyHint": false, "destructiveHint": true, "idempotentHint": false, "openWorldHint": true}
+
+// saysNothing matches a hint at its default, and the null default that client-side apply drops.
+func saysNothing(key string, value any) bool {
+	assumed, isHint := defaultHints[key]
+	return isHint && value == assumed || key == "default" && value == nil
+}
 
 // isProse does not match a property that is named description: that holds a schema, not a string.
 func isProse(key string, value any) bool {
 	_, isText := value.(string)
-	return isText && (key == "description" || key == "title" || key == "$schema") || isNullDefault(key, value)
+	return isText && (key == "description" || key == "title" || key == "$schema") || saysNothing(key, value)
 }
 
 // sameBut reports whether a field is equal in both entries once the ignored members are gone.
@@ -97,6 +103,9 @@ func sameBut(field string, a, b importer.Entry, ignored func(key string, value a
 	digest := func(entry importer.Entry) string {
 		tree := importer.FieldsOf(entry.Object)[field]
 		prune(tree, ignored)
+		if members, isObject := tree.(map[string]any); isObject && len(members) == 0 && field == "annotations" {
+			tree = nil
+		}
 		return importer.Fields{field: tree}.Digest()
 	}
 	return digest(a) == digest(b)
