@@ -71,11 +71,13 @@ func BenchmarkFindTool(b *testing.B) {
 }
 
 func BenchmarkOneChange(b *testing.B) {
+	version := 0
 	run := func(name string, store *catalog.Store, tool *v1alpha1.MCPTool) {
 		store.Build()
 		b.Run(name, func(b *testing.B) {
-			for i := 0; b.Loop(); i++ {
-				tool.Spec.Title = strconv.Itoa(i)
+			for b.Loop() {
+				version++
+				tool.Spec.Title = strconv.Itoa(version)
 				store.Put(tool)
 				store.Build()
 			}
