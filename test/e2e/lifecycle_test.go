@@ -86,12 +86,16 @@ func (*cluster) kustomizeInstalls(t *testing.T) {
 }
 
 func (c *cluster) backupRestores(t *testing.T) {
-	backup := kubectl(t, "get", "toolcat", "-n", "demo", "-l", "!toolcat.dev/discovered-by", "-o", "yaml")
+	const serverFields = `{"status": null, "metadata": {"uid": null, "resourceVersion": null, "creationTimestamp": null, "generation": null}}`
+	backup, err := harness.Try(kubectl(t, "get", "toolcat", "-n", "demo", "-l", "!toolcat.dev/discovered-by", "-o", "yaml"),
+		"kubectl", "patch", "--local", "-f", "-", "--type", "merge", "-p", serverFields, "-o", "yaml")
+	harness.Must(t, err)
 	analyst := c.demo(t, "analyst")
 	kubectl(t, "delete", "toolcat", "-n", "demo", "--all", timeout)
 	onEveryReplica(t, func() error { return harness.MustFail(analyst.Call(t.Context(), "tag_catalog", "{}")) })
-	_, err := harness.Try(backup, "kubectl", "create", "-f", "-")
+	_, err = harness.Try(backup, "kubectl", "create", "-f", "-")
 	harness.Must(t, err)
+	kubectl(t, "apply", "-k", "../../config/samples") // What was restored can still be managed as before.
 	c.samplesShowTheirStatus(t)
 	onEveryReplica(t, func() error { return analyst.Call(t.Context(), "tag_catalog", "{}") })
 }
