@@ -2,6 +2,7 @@ package manifest_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/toolcat-dev/toolcat/api/v1alpha1"
+	"github.com/toolcat-dev/toolcat/internal/catalog"
 	"github.com/toolcat-dev/toolcat/internal/manifest"
 )
 
@@ -237,21 +239,43 @@ func TestValidate(t *testing.T) {
 	}
 }
 
-func FuzzRead(f *testing.F) {
-	f.Add(tool("t", "title: a, title: b"))
-	f.Add(`{"kind":"List","items":[{"kind":"Secret","apiVersion":"v1","metadata":7}]} {`)
-	f.Add("a: &a [*a]\n---\nkind: MCPResource\napiVersion: toolcat.dev/v1alpha1\nspec: []\n")
-	f.Fuzz(func(t *testing.T, text string) {
-		docs, _ := manifest.Read("in.yaml", strings.NewReader(text))
-		for _, d := range docs {
-			if d.Object == nil && len(d.Findings) == 0 {
-				t.Errorf("%+v has no object, and does not say why", d)
-			}
-			for _, finding := range d.Findings {
-				if line := d.LineOf(finding.Field, finding.Pointer); line < 1 {
-					t.Errorf("%v is at line %d", finding, line)
-				}
+var awkwardManifests = []string{
+	tool("t", "title: a, title: b, access: {groups: [a]}"),
+	`{"kind":"List","items":[{"kind":"Secret","apiVersion":"v1","metadata":{"name":"s"},"data":{"a":"YQ=="}}]} {}`,
+	"a: &a [b]\nc: *a\n---\nkind: MCPResource\napiVersion: toolcat.dev/v1alpha1\nmetadata:\n  name: r\nspec:\n  uri: a:b\n  text: |\n    c\n",
+}
+
+func readAnything(t *testing.T, text string) {
+	docs, _ := manifest.Read("in.yaml", strings.NewReader(text))
+	for _, d := range docs {
+		if d.Object == nil && len(d.Findings) == 0 {
+			t.Errorf("%q: %+v has no object, and does not say why", text, d)
+		}
+		for _, finding := range d.Findings {
+			if line := d.LineOf(finding.Field, finding.Pointer); line < 1 {
+				t.Errorf("%q: %v is at line %d", text, finding, line)
 			}
 		}
-	})
+	}
+	manifest.Snapshot(docs, catalog.Options{Standalone: true})
+}
+
+func TestReadTakesDamagedText(t *testing.T) {
+	pieces := []string{"", "", "\n", "\r", " ", "---\n", "...\n", "null", "[]", "{}", "1e999", "7", ": ", "- ", "&a ", "*a", "<<: ", "#", `"`, ",", "}"}
+	random := rand.New(rand.NewPCG(2, 2))
+	for range 5000 {
+		text := awkwardManifests[random.IntN(len(awkwardManifests))]
+		for range 1 + random.IntN(2) {
+			at := random.IntN(len(text))
+			text = text[:at] + pieces[random.IntN(len(pieces))] + text[min(at+random.IntN(8), len(text)):]
+		}
+		readAnything(t, text)
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	for _, text := range awkwardManifests {
+		f.Add(text)
+	}
+	f.Fuzz(readAnything)
 }
