@@ -96,7 +96,6 @@ func (p *meteredPattern) MatchString(text string) bool {
 // validator is a compiled schema with the meter of the one validation that is using it.
 type validator struct {
 	root  *jsonschema.Schema
-	view  *view
 	meter meter
 	// names are the properties that the schema declares.
 	names map[string]bool
@@ -130,7 +129,6 @@ func newValidator(source []byte) (*validator, error) {
 			clampCounts(compiled, hugeCounts(n))
 		}
 	}
-	v.view = viewOf(root)
 	v.root = v.meter.install(reachable(entries))
 	return v, nil
 }

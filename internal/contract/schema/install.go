@@ -170,7 +170,7 @@ type eachItem struct {
 func (e *eachItem) Validate(ctx *jsonschema.ValidatorContext, value any) {
 	items, _ := value.([]any)
 	for i, failures := e.from, 0; i < len(items) && failures < maxFailingItems; i++ {
-		if _, known := items[i].(repeated); !known && !e.gate.passes(ctx, items[i], []string{strconv.Itoa(i)}) {
+		if !e.gate.passes(ctx, items[i], []string{strconv.Itoa(i)}) {
 			failures++
 		}
 	}

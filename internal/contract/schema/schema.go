@@ -54,7 +54,7 @@ func (s *Schema) Validate(value rawjson.Value, disclosure Disclosure) error {
 		return errNumberTooWide
 	}
 	v.meter.reset(len(value.Raw()), e)
-	if err = v.run(v.view.tree(value, groupedLevels)); err == nil {
+	if err = v.run(value.Tree()); err == nil {
 		return nil
 	}
 	var details *jsonschema.ValidationError

@@ -39,7 +39,7 @@ func (g generator) value(depth int, leaves generator) string {
 	}
 }
 
-// TestSameVerdictAsThePlainLibrary compares with a schema that has neither meter nor view, on the whole value.
+// TestSameVerdictAsThePlainLibrary compares with a schema that has no meter installed.
 func TestSameVerdictAsThePlainLibrary(t *testing.T) {
 	g, verdicts := generator{rand.New(rand.NewPCG(1, 2))}, map[bool]int{}
 	for range 400 {
@@ -50,7 +50,7 @@ func TestSameVerdictAsThePlainLibrary(t *testing.T) {
 		for range 20 {
 			shape := g.Uint64()
 			item := func() string { return generator{rand.New(rand.NewPCG(shape, 0))}.value(2, g) }
-			value := parsed(t, "["+strings.Repeat(item()+",", minGrouped)+item()+"]")
+			value := parsed(t, "["+strings.Repeat(item()+",", 2)+item()+"]")
 			m.reset(0, extent{})
 			want := plain.Validate(value.Tree()) == nil
 			if verdicts[want]++; (ours.Validate(value, HideKeys) == nil) != want {
