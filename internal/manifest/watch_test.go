@@ -170,7 +170,7 @@ func TestWatchFailsClosed(t *testing.T) {
 	w.expect("keeping the last good manifests")
 	replaceFile(t, file, strings.Replace(with("", hidden), "MCPTool", "MCPTol", 1))
 	w.expect("keeping the last good manifests")
-	replaceFile(t, file, strings.Replace(with("", hidden), "name: x", "nmae: x", 1))
+	replaceFile(t, file, strings.Replace(with("", hidden), "name: x", "Name: x", 1))
 	w.expect("keeping the last good manifests")
 	replaceFile(t, file, with("", "uri: 'doc://secret'"))
 	w.expect("loaded", "x secret")
