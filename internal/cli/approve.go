@@ -80,7 +80,7 @@ func confirmApproval(cmd *cobra.Command, review *discovery.Review, yes bool) err
 	} else if err == nil {
 		return errChangedSince(review, string(shown))
 	}
-	if !yes && !(isTerminal(cmd.InOrStdin()) && isTerminal(cmd.OutOrStdout())) {
+	if canAsk := isTerminal(cmd.InOrStdin()) && isTerminal(cmd.OutOrStdout()); !yes && !canAsk {
 		return errors.New("nothing was approved: run toolcat diff first, or give --revision or --yes")
 	}
 	showHeld(newTerminal(cmd.OutOrStdout()), review)

@@ -88,9 +88,7 @@ With --update, rewrite only what the server has changed since, and keep your own
 	flags.StringVarP(&m.outputDir, "output-dir", "d", "", "write each object to a file of its own in this directory")
 	flags.StringVar(&m.update, "update", "", "bring the manifests of an earlier import, in this directory or file, up to date")
 	flags.StringVar((*string)(&m.prefer), "prefer", "", "with --update, who wins where both changed something: server or files")
-	flags.BoolVar(&m.admission.Contract.AllowNestedHeaders, "allow-nested-headers", false, "as the operator's flag of this name")
-	flags.StringSliceVar(&m.admission.Contract.SensitiveNames, "sensitive-names", nil, "as the operator's flag of this name")
-	flags.StringSliceVar(&m.admission.Contract.ExemptNames, "exempt-names", nil, "as the operator's flag of this name")
+	m.admission.Contract.AddFlags(flags)
 	command.MarkFlagsMutuallyExclusive("update", "output-dir")
 	command.MarkFlagsMutuallyExclusive("update", "service")
 	_ = errors.Join( // These fail only for a flag that does not exist.
@@ -112,7 +110,7 @@ func (m *mcpImport) checkFlags() error {
 	case o.Namespace != "" && validation.IsDNS1123Label(o.Namespace) != nil:
 		return fmt.Errorf("--namespace: %q is not the name of a namespace", o.Namespace)
 	case !prefixPattern.MatchString(o.Prefix):
-		return errors.New("--prefix takes at most 64 of A-Z a-z 0-9 _ - .")
+		return errors.New("--prefix takes at most 64 letters, digits, dots, hyphens and underscores")
 	case o.ErrorResults != "" && o.ErrorResults != v1alpha1.ErrorResultsText && o.ErrorResults != v1alpha1.ErrorResultsStructured:
 		return errors.New("--error-results takes Text or Structured")
 	case m.prefer != importer.PreferNeither && (m.update == "" || m.prefer != importer.PreferServer && m.prefer != importer.PreferFiles):

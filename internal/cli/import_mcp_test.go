@@ -212,6 +212,10 @@ func TestUpdateLosesNothingToAConflictOrABadList(t *testing.T) {
 			t.Errorf("%s: got %v\n%s", name, err, report)
 		}
 	}
+	bareCR := writeManifests(t, strings.ReplaceAll(edited, "\n", "\r"))
+	if _, _, err := importMCP(after, "--file=-", "--update", bareCR); err == nil || !strings.Contains(err.Error(), "bare CR") {
+		t.Errorf("a file with CR line ends gave %v", err)
+	}
 	for side, want := range map[string]string{"server": "maximum: 500\n", "files": "maximum: 10\n"} {
 		dir := writeManifests(t, edited)
 		importSaved(t, after, "--update", dir, "--prefer", side)

@@ -100,6 +100,9 @@ func readObjects(d *document) (objects []*stored, err error) {
 	if !strings.Contains(d.text, v1alpha1.GroupVersion.Group) {
 		return nil, nil // Other manifests, even unrendered templates, are none of an update's business.
 	}
+	if strings.Contains(d.text, "\r") {
+		return nil, fmt.Errorf("%s: a line ends with a bare CR; save the file with LF or CRLF", d)
+	}
 	raw, err := documentJSON(d.text)
 	if err != nil {
 		return nil, fmt.Errorf("%s: in the document that begins here: %w", d, err)
