@@ -1,13 +1,13 @@
 package mcpserve
 
 import (
-	"bufio"
-	"context"
 	"io"
 	"log/slog"
+	"strconv"
 	"sync"
 	"time"
 
+	"github.com/toolcat-dev/toolcat/internal/rawjson"
 	"github.com/toolcat-dev/toolcat/internal/wire"
 )
 
@@ -19,52 +19,46 @@ const (
 // auditLog writes one JSON line for each request. Lines are gathered briefly, to spare each request a system
 // call. When the output blocks, so do requests: no record is dropped.
 type auditLog struct {
-	handler slog.Handler
+	output io.Writer
 
-	mu       sync.Mutex
-	output   io.Writer
-	buffered *bufio.Writer
+	mu      sync.Mutex
+	pending []byte
 }
 
-func newAuditLog(output io.Writer) *auditLog {
-	log := &auditLog{output: output, buffered: bufio.NewWriterSize(output, auditBufferSize)}
-	log.handler = slog.NewJSONHandler(log, nil)
-	return log
-}
-
-// Write takes one line, and never parts it between two writes.
-func (l *auditLog) Write(line []byte) (int, error) {
+func (l *auditLog) write(x *exchange, failure *wire.Error, ended time.Time) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if len(line) > l.buffered.Available() {
-		l.flushLocked()
-	}
-	if l.buffered.Buffered() == 0 {
+	if len(l.pending) == 0 {
 		time.AfterFunc(auditDelay, l.flush)
 	}
-	return l.buffered.Write(line)
+	if l.pending = x.appendRecord(l.pending, failure, ended); len(l.pending) >= auditBufferSize {
+		l.flushLocked()
+	}
 }
 
 func (l *auditLog) flush() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.flushLocked()
+	if len(l.pending) > 0 {
+		l.flushLocked()
+	}
 }
 
 func (l *auditLog) flushLocked() {
-	if err := l.buffered.Flush(); err != nil {
+	if _, err := l.output.Write(l.pending); err != nil {
 		slog.Error("audit records were lost", "error", err)
-		l.buffered.Reset(l.output)
 	}
+	l.pending = l.pending[:0]
 }
 
-func (l *auditLog) write(x *exchange, failure *wire.Error, ended time.Time) {
-	attrs := make([]slog.Attr, 0, 16)
+// appendRecord writes what slog's JSON handler would, without its allocations.
+func (x *exchange) appendRecord(dst []byte, failure *wire.Error, ended time.Time) []byte {
 	add := func(key, value string) {
 		if value != "" {
-			attrs = append(attrs, slog.String(key, value))
+			dst = rawjson.AppendString(append(append(append(dst, `,"`...), key...), `":`...), value)
 		}
 	}
+	dst = append(ended.UTC().AppendFormat(append(dst, `{"time":"`...), time.RFC3339Nano), `","level":"INFO","msg":"audit"`...)
 	if x.endpoint != nil {
 		add("catalog", x.endpoint.path[len("/mcp/"):])
 		add("revision", x.endpoint.Revision)
@@ -73,8 +67,9 @@ func (l *auditLog) write(x *exchange, failure *wire.Error, ended time.Time) {
 		add("caller", x.caller.User)
 		add("provider", x.caller.Provider)
 	}
-	add("address", x.from.String())
-	if x.supportedRevision() {
+	dst = append(x.from.WithZone("").AppendTo(append(dst, `,"address":"`...)), '"')
+	// An unsupported revision is the client's free text.
+	if x.endpoint != nil && x.supported(x.client.Revision) {
 		add("protocol", string(x.client.Revision))
 	}
 	add("method", clip(x.method))
@@ -85,7 +80,7 @@ func (l *auditLog) write(x *exchange, failure *wire.Error, ended time.Time) {
 		add("reason", x.reason)
 	}
 	if failure != nil {
-		attrs = append(attrs, slog.Int("code", failure.Code))
+		dst = strconv.AppendInt(append(dst, `,"code":`...), int64(failure.Code), 10)
 		// A parity error of toolcat's own names the header and the category, and no value.
 		if failure.Code == wire.CodeHeaderMismatch && x.backend == nil {
 			x.detail = failure.Message
@@ -95,26 +90,17 @@ func (l *auditLog) write(x *exchange, failure *wire.Error, ended time.Time) {
 	if x.backend != nil {
 		add("backend", x.backend.Namespace+"/"+x.backend.Name)
 	}
-	var sent []string
-	for _, name := range x.recognized {
-		if len(x.request.Header[name]) > 0 {
-			sent = append(sent, name)
+	if len(x.recognized) > 0 {
+		dst = append(dst, `,"headers":[`...)
+		for _, name := range x.recognized {
+			if len(x.request.Header[name]) > 0 {
+				dst = rawjson.AppendString(rawjson.AppendComma(dst), name)
+			}
 		}
-	}
-	if sent != nil {
-		attrs = append(attrs, slog.Any("headers", sent))
+		dst = append(dst, ']')
 	}
 	if x.span != nil {
 		add("trace", x.span.SpanContext().TraceID().String())
 	}
-	attrs = append(attrs, slog.Int64("durationMicros", ended.Sub(x.started).Microseconds()))
-
-	entry := slog.NewRecord(ended, slog.LevelInfo, "audit", 0)
-	entry.AddAttrs(attrs...)
-	_ = l.handler.Handle(context.Background(), entry) // The next flush reports a broken output.
-}
-
-// supportedRevision reports whether the request's revision is one that toolcat knows, and not a client's free text.
-func (x *exchange) supportedRevision() bool {
-	return x.endpoint != nil && x.supported(x.client.Revision)
+	return append(strconv.AppendInt(append(dst, `,"durationMicros":`...), ended.Sub(x.started).Microseconds(), 10), "}\n"...)
 }

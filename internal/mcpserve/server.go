@@ -98,7 +98,7 @@ func New(options Options) *Server {
 		options:  options,
 		limiter:  auth.NewLimiter(),
 		sessions: newSessionStore(),
-		audit:    newAuditLog(options.Audit),
+		audit:    &auditLog{output: options.Audit},
 		requests: budget.New(options.Capacity.Requests),
 		bytes:    budget.New(options.Capacity.Bytes),
 		streams:  budget.New(options.Capacity.Streams),

@@ -4,6 +4,9 @@ import "github.com/go-json-experiment/json/jsontext"
 
 // AppendString appends text as a JSON string. Invalid UTF-8 becomes U+FFFD.
 func AppendString[Text ~string | ~[]byte](dst []byte, text Text) []byte {
+	if skipPlain([]byte(text), 0) == len(text) {
+		return append(append(append(dst, '"'), text...), '"')
+	}
 	dst, _ = jsontext.AppendQuote(dst, text) // The only error reports that replacement.
 	return dst
 }

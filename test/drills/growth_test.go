@@ -28,7 +28,7 @@ func inProportion(t *testing.T, what string, heldBytes float64, usual, tenfold u
 	t.Helper()
 	t.Logf("%s: %.1f, then %.1f ms of CPU; %.1f, then %.1f MiB allocated", what,
 		1000*usual.cpuSeconds, 1000*tenfold.cpuSeconds, usual.allocated/mebibyte, tenfold.allocated/mebibyte)
-	if tenfold.cpuSeconds > 30*usual.cpuSeconds || tenfold.allocated > 30*max(usual.allocated, heldBytes) {
+	if tenfold.cpuSeconds > 25*usual.cpuSeconds || tenfold.allocated > 25*max(usual.allocated, heldBytes) {
 		t.Errorf("%s: ten times the size costs far more than ten times as much", what)
 	}
 }
