@@ -136,7 +136,7 @@ func (l *lab) measureCommands(ctx context.Context) error {
 		}
 		l.backend.copies.Store("tools/list", `{"resultType":"complete","ttlMs":0,"cacheScope":"private",`+string(list[1:]))
 
-		for _, args := range [][]string{{"lint", l.path("lint.yaml")}, {"import", "mcp", l.backendURL + "/json"}, {"check", l.backendURL + "/json"}} {
+		for _, args := range [][]string{{"lint", "--allow-egress=127.0.0.1", l.path("lint.yaml")}, {"import", "mcp", l.backendURL + "/json"}, {"check", l.backendURL + "/json"}} {
 			command := exec.CommandContext(ctx, l.binary, args...) //nolint:gosec // The program is ours.
 			began := time.Now()
 			output, err := command.CombinedOutput()
@@ -144,7 +144,7 @@ func (l *lab) measureCommands(ctx context.Context) error {
 				return fmt.Errorf("%s: %w: %s", args[0], err, output[max(0, len(output)-1000):])
 			}
 			usage, _ := command.ProcessState.SysUsage().(*syscall.Rusage)
-			row(fmt.Sprintf("`%s`, %d tools", strings.Join(args[:len(args)-1], " "), count), time.Since(began), float64(usage.Maxrss)/1024)
+			row(fmt.Sprintf("`%s`, %d tools", args[0], count), time.Since(began), float64(usage.Maxrss)/1024)
 		}
 	}
 	return nil
