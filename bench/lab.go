@@ -46,7 +46,7 @@ func newLab(ctx context.Context, s settings) (l *lab, err error) {
 	}
 	if l.binary == "" {
 		l.binary = l.path("toolcat")
-		build := exec.CommandContext(ctx, "go", "build", "-o", l.binary, "./cmd/toolcat")
+		build := exec.CommandContext(ctx, "go", "build", "-o", l.binary, "./cmd/toolcat") //nolint:gosec // The path is ours.
 		if build.Dir, build.Stderr = "..", os.Stderr; build.Run() != nil {
 			return nil, errors.New("toolcat does not build")
 		}
@@ -124,7 +124,7 @@ func (l *lab) start(ctx context.Context, name string, secure bool, program strin
 		return nil, err
 	}
 	defer output.Close()
-	p.command = exec.CommandContext(ctx, program, args...) //nolint:gosec // The program is ours.
+	p.command = exec.CommandContext(ctx, program, args...)
 	p.command.Stdout, p.command.Stderr = output, output
 	began := time.Now()
 	if err := p.command.Start(); err != nil {

@@ -52,7 +52,7 @@ type memory struct {
 func New(config *Config, guard *egress.Guard) *Client {
 	c := &Client{config: config, memory: &memory{}}
 	// Replicas share a sessionless server's space of ids, where a cancellation must hit only its own request.
-	c.lastID.Store(rand.Int64N(1 << 30)) //nolint:gosec // Ids are no secret.
+	c.lastID.Store(rand.Int64N(1 << 30))
 	if config.Trouble != "" {
 		c.broken = &Failure{Reason: ReasonUnavailable, Message: "the backend is not usable, so the request was not sent: " + config.Trouble}
 	} else if err := c.configure(guard); err != nil {

@@ -71,7 +71,7 @@ func (in *inbox) request(ctx context.Context, message wire.Message) {
 	if in.asks == nil {
 		in.asks = map[string]context.CancelFunc{}
 	}
-	ctx, in.asks[string(id)] = context.WithCancel(ctx)
+	ctx, in.asks[string(id)] = context.WithCancel(ctx) //nolint:gosec // withdraw cancels it.
 	safely.Go(func() {
 		defer in.withdraw(string(id))
 		result, refusal := in.answer(ctx, method, params)

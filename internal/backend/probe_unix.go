@@ -18,7 +18,7 @@ func quietProbe(socket net.Conn) func() bool {
 	var quiet bool
 	var first [1]byte
 	peek := func(descriptor uintptr) {
-		_, _, err := syscall.Recvfrom(int(descriptor), first[:], syscall.MSG_PEEK) //nolint:gosec // Descriptors are small.
+		_, _, err := syscall.Recvfrom(int(descriptor), first[:], syscall.MSG_PEEK)
 		quiet = errors.Is(err, syscall.EAGAIN)
 	}
 	return func() bool { return err == nil && raw.Control(peek) == nil && quiet }

@@ -127,7 +127,7 @@ func (s *session) initialize(ctx context.Context, c *Client, call *Call) (err er
 		err = s.tell(ctx, c, call.Identity, wire.AppendRequest(nil, nil, wire.NotifyInitialized, nil))
 	}
 	if err != nil {
-		go s.close()
+		go s.close() //nolint:gosec // The farewell must outlive the call.
 		return beforeSending(err)
 	}
 	c.revision.Store(&revision)

@@ -31,7 +31,7 @@ func PaceHeap(ctx context.Context) {
 		case <-ticker.C:
 		}
 		metrics.Read(live)
-		wanted := int(min(max(100*headroom/max(live[0].Value.Uint64(), 1), minGCPercent), maxGCPercent)) //nolint:gosec // It is clamped.
+		wanted := int(min(max(100*headroom/max(live[0].Value.Uint64(), 1), minGCPercent), maxGCPercent))
 		// Setting it stops the world, so small changes are passed over.
 		if 10*max(wanted-percent, percent-wanted) > percent {
 			percent = wanted

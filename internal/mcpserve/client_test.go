@@ -88,7 +88,7 @@ func (c client) try(method, body string, headers ...string) (*answer, error) {
 			request.Header.Del(name)
 		}
 	}
-	response, err := http.DefaultClient.Do(request) //nolint:bodyclose // Cancelling the context closes it.
+	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		return nil, err
 	}

@@ -90,7 +90,7 @@ func TestOriginsMustBeConfiguredOrLoopback(t *testing.T) {
 		}
 	}
 	preflight := c.do(http.MethodOptions, "", "Origin", "https://app.example.com", "Access-Control-Request-Headers", "authorization,mcp-param-region")
-	if got := preflight.Header.Get("Access-Control-Allow-Headers"); preflight.StatusCode != 204 || got != "authorization, mcp-param-region" {
+	if got := preflight.Header.Get("Access-Control-Allow-Headers"); preflight.StatusCode != http.StatusNoContent || got != "authorization, mcp-param-region" {
 		t.Errorf("preflight: %d, %q", preflight.StatusCode, got)
 	}
 
@@ -107,7 +107,7 @@ func TestCallersOutsideTheCatalogAreTurnedAway(t *testing.T) {
 	}
 	c.token = ""
 	refused := c.at(strings.Replace(c.url, "main", "closed", 1)).request(wire.MethodListTools, "")
-	if refused.StatusCode != 401 || !strings.HasPrefix(refused.Header.Get("WWW-Authenticate"), "Bearer") {
+	if refused.StatusCode != http.StatusUnauthorized || !strings.HasPrefix(refused.Header.Get("WWW-Authenticate"), "Bearer") {
 		t.Errorf("a catalog that says nothing answered %d, %q", refused.StatusCode, refused.Header.Get("WWW-Authenticate"))
 	}
 }

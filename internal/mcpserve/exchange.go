@@ -70,7 +70,7 @@ func (s *Server) handle(w http.ResponseWriter, r *http.Request, fromPeer bool) {
 		return
 	}
 	x := &exchange{server: s, state: s.state.Load(), request: r, ctx: r.Context(), pinned: fromPeer}
-	x.responder.open(w, r)
+	x.open(w, r)
 	x.started, x.from = time.Now(), s.clientAddress(r, fromPeer)
 	x.scratch, _ = scratchPool.Get().(*scratch)
 	x.in.Reset(x)
@@ -85,7 +85,7 @@ func (s *Server) handle(w http.ResponseWriter, r *http.Request, fromPeer bool) {
 		if failure != nil {
 			x.fail(failure)
 		}
-		x.responder.close()
+		x.close()
 		x.report(failure)
 		x.release()
 	}()

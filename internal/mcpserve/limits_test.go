@@ -28,7 +28,7 @@ func TestRatesAreLimitedForEachCaller(t *testing.T) {
 	analyst.token = analystKey
 
 	analyst.call("scarce", "{}").text()
-	if got := analyst.call("scarce", "{}"); got.StatusCode != 429 || got.Header.Get("Retry-After") == "" {
+	if got := analyst.call("scarce", "{}"); got.StatusCode != http.StatusTooManyRequests || got.Header.Get("Retry-After") == "" {
 		t.Errorf("got %d, Retry-After %q", got.StatusCode, got.Header.Get("Retry-After"))
 	}
 	analyst.call("free", "{}").text()

@@ -126,7 +126,7 @@ func (x *exchange) pump(lists []wire.List, set *subscriptions) *wire.Error {
 			return nil
 		case <-changed:
 			spread := min(time.Duration(x.server.streams.Used()+1)*spreadPerStream, maxSpread)
-			changed, due = nil, time.After(changePause+rand.N(spread)) //nolint:gosec // A delay is no secret.
+			changed, due = nil, time.After(changePause+rand.N(spread))
 			continue
 		case <-due:
 			due = nil

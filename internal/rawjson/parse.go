@@ -78,13 +78,11 @@ func (d *Document) fail(problem string, at int) int {
 	return -1
 }
 
-//nolint:gosec // Parse bounds every offset.
 func (d *Document) add(start, end, link int) int {
 	d.nodes = append(d.nodes, node{start: uint32(start), end: uint32(end), link: uint32(link)})
 	return end
 }
 
-//nolint:gosec // Parse bounds every offset.
 func (d *Document) closeContainer(index, end int) int {
 	d.nodes[index].end, d.nodes[index].link = uint32(end), uint32(len(d.nodes))
 	return end
@@ -247,7 +245,7 @@ func (s *keySet) add(d *Document, index int) (isNew bool) {
 				return false
 			}
 		}
-		s.few[s.count] = int32(index) //nolint:gosec // Parse bounds every offset.
+		s.few[s.count] = int32(index)
 		s.count++
 		return true
 	}
