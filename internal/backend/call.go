@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strconv"
 
+	"github.com/toolcat-dev/toolcat/internal/budget"
 	"github.com/toolcat-dev/toolcat/internal/rawjson"
 	"github.com/toolcat-dev/toolcat/internal/version"
 	"github.com/toolcat-dev/toolcat/internal/wire"
@@ -56,6 +57,8 @@ type Call struct {
 	// Answer receives the answer, within MaxBytes and MaxDepth.
 	Answer             *wire.Buffer
 	MaxBytes, MaxDepth int
+	// Bytes, when set, is the share for what the backend sends besides its answer.
+	Bytes *budget.Share
 
 	// overrides replace headers, for a client that tests a server.
 	overrides http.Header

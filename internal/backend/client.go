@@ -40,6 +40,8 @@ type Client struct {
 
 // memory is what is known of the server at one URL. It outlives a change of credentials or limits.
 type memory struct {
+	// current is the client with the latest settings, for work that outlives a snapshot. It is nil once the backend is gone.
+	current  atomic.Pointer[Client]
 	revision atomic.Pointer[wire.Revision]
 	// sessionless is set once a server of 2025 has given no session id.
 	sessionless atomic.Bool
@@ -53,6 +55,7 @@ func New(config *Config, guard *egress.Guard) *Client {
 	c := &Client{config: config, memory: &memory{}}
 	// Replicas share a sessionless server's space of ids, where a cancellation must hit only its own request.
 	c.lastID.Store(rand.Int64N(1 << 30))
+	c.current.Store(c)
 	if config.Trouble != "" {
 		c.broken = &Failure{Reason: ReasonUnavailable, Message: "the backend is not usable, so the request was not sent: " + config.Trouble}
 	} else if err := c.configure(guard); err != nil {
@@ -86,8 +89,21 @@ func (c *Client) configure(guard *egress.Guard) (err error) {
 
 // Close ends the backend's sessions and drops its connections.
 func (c *Client) Close() {
+	c.current.Store(nil)
 	c.sessions.closeAll()
 	c.dropConnections()
+}
+
+// latest returns the client to use now, so that no stream is opened again with a withdrawn credential or address.
+func (c *Client) latest() (*Client, error) {
+	switch current := c.current.Load(); {
+	case current == nil:
+		return nil, ErrNoUpdates
+	case current.broken != nil:
+		return nil, current.broken
+	default:
+		return current, nil
+	}
 }
 
 func (c *Client) dropConnections() {

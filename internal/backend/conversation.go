@@ -112,7 +112,7 @@ func (t *Conversation) request(ctx context.Context, method string, params []byte
 	ctx, cancel := t.client.withTimeout(ctx)
 	defer cancel()
 	result, err := t.client.exchange(ctx, call, t.session)
-	if err != nil && t.session != nil && header == nil && notUnderstood(err) {
+	if err != nil && t.session != nil && header == nil && sessionLost(err, t.session) {
 		t.session.cancel()
 		if err := t.shakeHands(ctx); err != nil {
 			return rawjson.Value{}, err

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -174,6 +175,42 @@ func TestEveryConnectionPassesTheGuard(t *testing.T) {
 	defer server.Close()
 	_, err := New(&Config{URL: server.URL}, egress.NewGuard(egress.Policy{})).Open(t.Context())
 	if failure, ok := errors.AsType[*Failure](err); !ok || failure.Reason != ReasonUnreachable || !strings.Contains(err.Error(), "--allow-egress") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestOnlyALostSessionIsAReasonToSendARequestAgain(t *testing.T) {
+	const failure = `{"jsonrpc":"2.0","id":ID,"error":{"code":%d,"message":"no"}}`
+	for name, want := range map[string]struct {
+		refuse script
+		sent   int64
+	}{
+		"404":                        {withStatus(404, ""), 2},
+		"404 with an error":          {withStatus(404, fmt.Sprintf(failure, -32603)), 2},
+		"400 about the session":      {withStatus(400, fmt.Sprintf(failure, -32000)), 2},
+		"400 about the request":      {withStatus(400, fmt.Sprintf(failure, -32602)), 1},
+		"422":                        {withStatus(422, ""), 1},
+		"a server's own use of code": {withStatus(200, fmt.Sprintf(failure, -32022)), 1},
+	} {
+		var sent atomic.Int64
+		client := oldServer(t, withStatus(400, ""), func(w http.ResponseWriter, r *http.Request, message rawjson.Value) {
+			sent.Add(1)
+			want.refuse(w, r, message)
+		})
+		_, err := client.Do(t.Context(), &Call{Method: wire.MethodCallTool, Answer: new(wire.Buffer), MaxBytes: 1024, MaxDepth: 8})
+		if err == nil || sent.Load() != want.sent {
+			t.Errorf("%s: sent %d times, want %d; %v", name, sent.Load(), want.sent, err)
+		}
+	}
+}
+
+func TestASubscriptionIsNotRenewedUnderSettingsThatWereWithdrawn(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the request arrived") }))
+	defer server.Close()
+	config := &Config{URL: server.URL}
+	pool := NewPool(egress.NewGuard(egress.AllowLocal())).Next(slices.Values([]*Config{config}))
+	pool.Next(slices.Values([]*Config{{URL: server.URL, Trouble: "its Secret is gone"}}))
+	if err := pool.Client(config).Subscribe(t.Context(), &Call{}, &Watch{}); err == nil || !strings.Contains(err.Error(), "Secret is gone") {
 		t.Errorf("got %v", err)
 	}
 }

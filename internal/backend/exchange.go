@@ -143,7 +143,7 @@ func refusalIn(ctx context.Context, answer *response) error {
 // awaitInStream relays what comes before the answer. A server of 2025 may end the stream early and expect
 // to be asked for the rest, which repeats nothing.
 func (c *Client) awaitInStream(ctx context.Context, answer *response, call *Call, s *session, id []byte) (rawjson.Value, error) {
-	inbox := inbox{client: c, session: s, who: call.Identity, relay: call.Relay}
+	inbox := inbox{client: c, session: s, who: call.Identity, relay: call.Relay, bytes: call.Bytes}
 	defer inbox.close()
 	var lastID string
 	for {

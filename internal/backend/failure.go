@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"net/http"
 
 	"github.com/toolcat-dev/toolcat/internal/wire"
 )
@@ -60,6 +61,11 @@ func malformed(problem string) *Failure {
 	return &Failure{Reason: ReasonMalformed, Message: "the request was sent and may have run, but the backend's answer is not valid MCP: " + problem}
 }
 
+// NoRoom is the failure of a call whose answer the tenant's share of memory cannot hold.
+func NoRoom() *Failure {
+	return &Failure{Reason: ReasonOutOfMemory, Message: "the request ran, but the gateway has no room for its answer just now"}
+}
+
 // interrupted explains an error that came after the request was sent.
 func interrupted(ctx context.Context, err error) *Failure {
 	switch {
@@ -70,7 +76,7 @@ func interrupted(ctx context.Context, err error) *Failure {
 	case errors.Is(err, wire.ErrTooLarge):
 		return &Failure{Reason: ReasonTooLarge, Message: "the request ran, but its answer is over the size limit; ask for less"}
 	case errors.Is(err, wire.ErrNoRoom):
-		return &Failure{Reason: ReasonOutOfMemory, Message: "the request ran, but the gateway has no room for its answer just now"}
+		return NoRoom()
 	default:
 		// The HTTP library's errors quote what was read, so they are left out.
 		return &Failure{Reason: ReasonCutOff, Message: "the backend's connection broke before it had answered; the request may have run"}
@@ -96,13 +102,22 @@ func notUnderstood(err error) bool {
 		return false
 	}
 	switch refusal.Code {
-	case wire.CodeUnsupportedVersion:
-		return true
-	case wire.CodeParse, wire.CodeInvalidRequest, -32000, -32001:
+	case wire.CodeUnsupportedVersion, wire.CodeParse, wire.CodeInvalidRequest, -32000, -32001:
 		return isTransportRefusal(refusal.Status)
 	default:
 		return false
 	}
+}
+
+// sessionLost reports whether the backend no longer knows a session. The protocol says so with 404, and many servers with 400.
+func sessionLost(err error, s *session) bool {
+	var status int
+	if failure, ok := errors.AsType[*Failure](err); ok {
+		status = failure.status
+	} else if refusal, ok := errors.AsType[*wire.Error](err); ok && refusal.Code != wire.CodeMethodNotFound {
+		status = refusal.Status
+	}
+	return status == http.StatusNotFound && s.id != "" || status == http.StatusBadRequest && notUnderstood(err)
 }
 
 func isTransportRefusal(status int) bool {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"sync"
 
+	"github.com/toolcat-dev/toolcat/internal/budget"
 	"github.com/toolcat-dev/toolcat/internal/rawjson"
 	"github.com/toolcat-dev/toolcat/internal/safely"
 	"github.com/toolcat-dev/toolcat/internal/wire"
@@ -19,6 +20,7 @@ type inbox struct {
 	session *session
 	relay   Relay
 	who     Identity
+	bytes   *budget.Share
 
 	mu sync.Mutex
 	// asks cancels each request that the client has yet to answer, by the backend's id.
@@ -62,17 +64,19 @@ func (in *inbox) notification(message wire.Message) {
 
 // request answers apart from the stream, which must be read meanwhile.
 func (in *inbox) request(ctx context.Context, message wire.Message) {
-	id, method, params := bytes.Clone(message.ID.Raw()), message.Method, bytes.Clone(message.Params.Raw())
+	id, lease := bytes.Clone(message.ID.Raw()), budget.Lease{Share: in.bytes}
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	if len(in.asks) >= maxOpenAsks || in.asks[string(id)] != nil {
+	if len(in.asks) >= maxOpenAsks || in.asks[string(id)] != nil || !lease.Reserve(len(message.Params.Raw())) {
 		return // A server that floods us with requests waits for its own time limit.
 	}
+	method, params := message.Method, bytes.Clone(message.Params.Raw())
 	if in.asks == nil {
 		in.asks = map[string]context.CancelFunc{}
 	}
 	ctx, in.asks[string(id)] = context.WithCancel(ctx) //nolint:gosec // withdraw cancels it.
 	safely.Go(func() {
+		defer lease.End()
 		defer in.withdraw(string(id))
 		result, refusal := in.answer(ctx, method, params)
 		switch {

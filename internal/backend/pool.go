@@ -29,6 +29,7 @@ func (p *Pool) Next(configs iter.Seq[*Config]) *Pool {
 			client = New(config, p.guard)
 			if earlier != nil && earlier.config.URL == config.URL {
 				client.memory = earlier.memory
+				client.current.Store(client)
 			}
 		}
 		next.clients[key] = client

@@ -11,6 +11,7 @@ import (
 
 	"github.com/valyala/fasthttp"
 
+	"github.com/toolcat-dev/toolcat/internal/budget"
 	"github.com/toolcat-dev/toolcat/internal/rawjson"
 	"github.com/toolcat-dev/toolcat/internal/wire"
 )
@@ -29,6 +30,8 @@ type session struct {
 	greeting rawjson.Value
 	// relay takes what comes on the session's own stream. It may be nil.
 	relay Relay
+	// bytes is the share that the session's own stream counts against.
+	bytes *budget.Share
 
 	ctx    context.Context //nolint:containedctx // It is the session's lifetime.
 	cancel context.CancelFunc
@@ -36,6 +39,8 @@ type session struct {
 	latest   atomic.Pointer[use]
 	logLevel atomic.Pointer[string]
 	watchers watchers
+	// subscribing keeps an unsubscribe from overtaking the subscribe that follows it.
+	subscribing sync.Mutex
 	// listening starts the session's own stream once, and telling waits for messages under way.
 	listening sync.Once
 	telling   sync.RWMutex
@@ -68,7 +73,7 @@ func (c *Client) inSession(ctx context.Context, call *Call, attempt func(*sessio
 		}
 		s.latest.Store(&use{client: c, who: call.Identity})
 		err = attempt(s)
-		lost := err != nil && notUnderstood(err)
+		lost := err != nil && sessionLost(err, s)
 		if lost {
 			s.cancel()
 			c.sessionless.Store(false)
@@ -83,6 +88,7 @@ func (c *Client) inSession(ctx context.Context, call *Call, attempt func(*sessio
 // openSession shakes hands, unless the server is known to keep no sessions.
 func (c *Client) openSession(ctx context.Context, call *Call, lasting bool) (*session, error) {
 	s := newSession()
+	s.bytes = call.Bytes
 	if known := c.revision.Load(); c.sessionless.Load() && known.Legacy() {
 		s.revision = *known
 		return s, nil

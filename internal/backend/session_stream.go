@@ -8,6 +8,7 @@ import (
 
 	"github.com/valyala/fasthttp"
 
+	"github.com/toolcat-dev/toolcat/internal/budget"
 	"github.com/toolcat-dev/toolcat/internal/safely"
 	"github.com/toolcat-dev/toolcat/internal/wire"
 )
@@ -53,15 +54,19 @@ func (s *session) listen(ctx context.Context) {
 func (s *session) follow(opened func()) {
 	wasOpen := false
 	for delay := time.Second; ; delay = min(2*delay, maxStreamPause) {
-		latest := s.latest.Load()
-		answer, err := s.openStream(s.ctx, latest.client, latest.who, "")
+		var answer *response
+		latest := *s.latest.Load()
+		client, err := latest.client.latest()
+		if latest.client = client; err == nil {
+			answer, err = s.openStream(s.ctx, client, latest.who, "")
+		}
 		opened()
 		failure, _ := errors.AsType[*Failure](err)
 		switch {
 		case err == nil:
 			wasOpen, delay = true, time.Second
 			s.readStream(answer, latest)
-		case wasOpen && notUnderstood(err):
+		case wasOpen && sessionLost(err, s):
 			s.cancel() // The backend has restarted.
 			return
 		case failure != nil && failure.status != 0 && failure.status < http.StatusInternalServerError && !wasOpen:
@@ -73,15 +78,17 @@ func (s *session) follow(opened func()) {
 	}
 }
 
-func (s *session) readStream(answer *response, latest *use) {
+func (s *session) readStream(answer *response, latest use) {
 	defer answer.close()
-	inbox := inbox{client: latest.client, session: s, who: latest.who, relay: s.relay}
+	inbox := inbox{client: latest.client, session: s, who: latest.who, relay: s.relay, bytes: s.bytes}
 	defer inbox.close()
 	body, _, err := answer.content()
 	if err != nil {
 		return
 	}
-	var buffer wire.Buffer
+	lease := budget.Lease{Share: s.bytes}
+	defer lease.End()
+	buffer := wire.Buffer{Meter: &lease}
 	// However it ends, the stream is opened again.
 	_, _ = inbox.untilResponse(s.ctx, wire.NewEventReader(body, &buffer, maxStreamEvent), &buffer.Doc, maxStreamDepth)
 }

@@ -1,6 +1,7 @@
 package backend
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -84,7 +85,7 @@ func (t *sessionTable) take(key string, call *Call) (held *slot, isNew bool) {
 	} else if held != nil {
 		t.retire(held)
 	}
-	if len(t.slots) >= maxSessions && !t.evict() {
+	if len(t.slots) >= maxSessions && !t.evict(call.Caller.Key) {
 		return nil, false
 	}
 	held = &slot{key: key, caller: call.Caller.Key, opened: make(chan struct{}), users: 1}
@@ -96,17 +97,19 @@ func (t *sessionTable) take(key string, call *Call) (held *slot, isNew bool) {
 	return held, true
 }
 
-// evict retires the longest idle session of the caller who holds the most, so that one who opens
-// sessions without end loses their own.
-func (t *sessionTable) evict() bool {
+// evict retires a session of the caller who holds the most, so that one who opens sessions without end loses
+// their own. One that is in use goes only to make room for a caller with fewer; its calls still finish.
+func (t *sessionTable) evict(newcomer string) bool {
 	counts := map[string]int{}
 	for _, held := range t.slots {
 		counts[held.caller]++
 	}
 	var victim *slot
 	for _, held := range t.slots {
-		if held.users == 0 && (victim == nil || counts[held.caller] > counts[victim.caller] ||
-			counts[held.caller] == counts[victim.caller] && held.lastUsed.Before(victim.lastUsed)) {
+		if held.users > 0 && counts[held.caller] <= counts[newcomer]+1 {
+			continue
+		}
+		if victim == nil || cmp.Or(counts[victim.caller]-counts[held.caller], held.users-victim.users, held.lastUsed.Compare(victim.lastUsed)) < 0 {
 			victim = held
 		}
 	}
@@ -152,10 +155,17 @@ func (t *sessionTable) remove(held *slot) (unused *session) {
 		held.expiry.Stop()
 		delete(t.slots, held.key)
 	}
-	if held.users > 0 {
-		return nil
+	if held.users == 0 {
+		return held.session
 	}
-	return held.session
+	select {
+	case <-held.opened:
+		if held.session != nil {
+			held.session.cancel() // That ends its subscriptions, which would hold it for ever.
+		}
+	default:
+	}
+	return nil
 }
 
 func (t *sessionTable) closeKey(key string) {

@@ -60,7 +60,7 @@ func TestACallerWhoOpensSessionsWithoutEndLosesTheirOwn(t *testing.T) {
 	})
 }
 
-func TestSessionsInUseAreNeverTaken(t *testing.T) {
+func TestACallerWhoKeepsEverySessionInUseShutsOutOnlyThemselves(t *testing.T) {
 	var table sessionTable
 	defer table.closeAll()
 	for i := range maxSessions {
@@ -70,8 +70,9 @@ func TestSessionsInUseAreNeverTaken(t *testing.T) {
 		}
 		t.Cleanup(release)
 	}
-	_, _, err := acquireAs(t, &table, "b", "one more")
+	_, _, err := acquireAs(t, &table, "a", "one more")
 	if failure, ok := errors.AsType[*Failure](err); !ok || failure.Reason != ReasonBusy {
 		t.Errorf("got %v", err)
 	}
+	useOnce(t, &table, "b", "another caller's")
 }

@@ -13,6 +13,9 @@ import (
 // ErrNoUpdates means that a backend does not tell of changes to a resource.
 var ErrNoUpdates = errors.New("the backend offers no subscription to the resource")
 
+// maxListenEvent holds a notification with the longest URI.
+const maxListenEvent = 16 << 10
+
 // Watch is one subscription to a resource. Its functions must not block.
 type Watch struct {
 	URI string
@@ -22,15 +25,17 @@ type Watch struct {
 
 // Subscribe follows a resource for the caller of a call, until the context ends or the backend stops telling.
 func (c *Client) Subscribe(ctx context.Context, call *Call, watch *Watch) error {
-	if c.broken != nil {
-		return c.broken
+	c, err := c.latest()
+	if err != nil {
+		return err
 	}
-	err := c.inRevision(ctx, call, func(revision wire.Revision) error {
+	err = c.inRevision(ctx, call, func(revision wire.Revision) error {
 		if revision.Legacy() {
 			return c.inSession(ctx, call, func(s *session) error { return s.subscribe(ctx, c, call, watch) })
 		}
 		params := rawjson.AppendString([]byte(`{"notifications":{"resourceSubscriptions":[`), watch.URI)
 		listen := call.derive(wire.MethodListen, append(params, "]}"...))
+		listen.MaxBytes = maxListenEvent
 		listening, stop := context.WithCancelCause(ctx)
 		defer stop(nil)
 		listen.Relay = &listener{watch: watch, stop: stop}
@@ -72,15 +77,19 @@ func (s *session) subscribe(ctx context.Context, c *Client, call *Call, watch *W
 	}
 	s.listen(ctx)
 	params := rawjson.AppendString([]byte(`{"uri":`), watch.URI)
-	s.watchers.add(watch)
 	defer func() {
+		s.subscribing.Lock()
+		defer s.subscribing.Unlock()
 		if wasLast := s.watchers.remove(watch); wasLast {
 			farewell, cancel := context.WithTimeout(s.ctx, courtesyTimeout)
 			defer cancel()
 			_, _ = c.exchangeAs(farewell, call.derive(wire.MethodUnsubscribe, params), s, c.nextID())
 		}
 	}()
-	if _, err := c.exchange(ctx, call.derive(wire.MethodSubscribe, params), s); err != nil {
+	s.subscribing.Lock()
+	s.watchers.add(watch)
+	_, err := c.exchange(ctx, call.derive(wire.MethodSubscribe, params), s)
+	if s.subscribing.Unlock(); err != nil {
 		return err
 	}
 	watch.Established()

@@ -42,3 +42,29 @@ func (s *Share) Return(amount int64) {
 	s.used.Add(-amount)
 	s.budget.used.Add(-amount)
 }
+
+// Lease is what one holder has taken from a share. With a nil share it grants everything. It is not for concurrent use.
+type Lease struct {
+	Share *Share
+	held  int64
+}
+
+// Reserve adds to the lease, if the share has room.
+func (l *Lease) Reserve(amount int) bool {
+	if l.Share == nil {
+		return true
+	}
+	granted := l.Share.Take(int64(amount))
+	if granted {
+		l.held += int64(amount)
+	}
+	return granted
+}
+
+// End gives everything back. The lease can be used again.
+func (l *Lease) End() {
+	if l.held > 0 {
+		l.Share.Return(l.held)
+		l.held = 0
+	}
+}

@@ -8,14 +8,13 @@ import (
 	"fmt"
 	"mime"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/toolcat-dev/toolcat/internal/rawjson"
 )
 
-// chunkBytes are decoded at a time, so that a large block needs no decoded copy. The first holds any header.
-const chunkBytes = 3 * 4096
+// headBytes are all that is decoded of a block. They hold any header.
+const headBytes = 3 * 4096
 
 var errNotBase64 = errors.New("must hold padded, standard Base64")
 
@@ -35,21 +34,32 @@ func (l *Limits) checkBase64(value rawjson.Value) (m media, err error) {
 	if err := l.checkSize(m.size); err != nil {
 		return m, err
 	}
-	chunk, decoded := make([]byte, min(chunkBytes, len(encoded))), 0
-	for part := range slices.Chunk(encoded, chunkBytes/3*4) {
-		n, err := base64.StdEncoding.Decode(chunk, part)
-		if decoded += n; err != nil {
-			return m, errNotBase64
-		}
-		if m.head == nil {
-			m.head = bytes.Clone(chunk[:n])
-		}
-	}
-	// The decoder passes over line ends, and over padding at the end of a chunk.
-	if decoded != m.size {
+	if padding > 2 || !inBase64Alphabet(encoded[:len(encoded)-padding]) {
 		return m, errNotBase64
 	}
-	return m, nil
+	m.head, err = base64.StdEncoding.AppendDecode(nil, encoded[:min(len(encoded), headBytes/3*4)])
+	return m, err
+}
+
+var outsideAlphabet = func() (outside [256]byte) {
+	for c := range outside {
+		if !isLetter(byte(c)) && byte(c)-'0' > 9 && c != '+' && c != '/' {
+			outside[c] = 1
+		}
+	}
+	return outside
+}()
+
+// inBase64Alphabet is all that decoding the rest would check, at a fraction of the cost.
+func inBase64Alphabet(text []byte) bool {
+	t, outside := &outsideAlphabet, byte(0)
+	for ; len(text) >= 8; text = text[8:] {
+		outside |= t[text[0]] | t[text[1]] | t[text[2]] | t[text[3]] | t[text[4]] | t[text[5]] | t[text[6]] | t[text[7]]
+	}
+	for _, c := range text {
+		outside |= t[c]
+	}
+	return outside == 0
 }
 
 // checkMedia checks a block whose class is "image" or "audio".
@@ -114,7 +124,7 @@ func (m *media) seconds() float64 {
 			}
 			return float64(length) / float64(bytesPerSecond)
 		}
-		at += 8 + int(min(length+length%2, chunkBytes))
+		at += 8 + int(min(length+length%2, headBytes))
 	}
 	if bytesPerSecond == 0 {
 		return 0

@@ -201,7 +201,7 @@ func (t *Tool) CheckArguments(arguments rawjson.Value) error {
 	if !arguments.Given() {
 		arguments = noArguments
 	}
-	if err := t.input.Validate(arguments, schema.NameKeys); err != nil {
+	if err := t.input.ValidateArguments(arguments); err != nil {
 		return errors.New("Invalid arguments, so the tool did not run: " + err.Error())
 	}
 	return nil

@@ -40,7 +40,7 @@ func appendOthers(dst []byte, object rawjson.Value, own []string) []byte {
 func (x *exchange) namedCall(name string, arguments rawjson.Value) *backend.Call {
 	x.params = rawjson.AppendString(rawjson.AppendKey(append(x.params[:0], '{'), wire.NameField(x.message.Method)), name)
 	if arguments.Exists() {
-		x.params = rawjson.AppendMember(x.params, "arguments", arguments.Raw())
+		x.params = rawjson.AppendMember(wire.Grow(x.params, len(arguments.Raw())+256), "arguments", arguments.Raw())
 	}
 	if x.round.responses != nil {
 		x.params = rawjson.AppendMember(x.params, "inputResponses", x.round.responses)
@@ -106,11 +106,20 @@ func (x *exchange) callBackend(config *backend.Config, timeout time.Duration, ca
 	x.meta = appendOthers(x.meta, x.message.Params.Get("_meta"), replaced)
 
 	call.Meta, call.Client, call.Identity = x.meta, x.client, x.identity()
-	call.Relay, call.Home = (*callRelay)(x), x.home()
+	call.Relay, call.Home, call.Bytes = (*callRelay)(x), x.home(), x.memory.Share
 	call.Answer, call.MaxBytes, call.MaxDepth = &x.answer, x.endpoint.Limits.ResultBytes, x.endpoint.Limits.Depth
 	result, err := v.client.Do(v.ctx, call)
 	x.endVisit(&v, err)
-	return result, err
+	return result, cmp.Or(err, x.makeRoomFor(result))
+}
+
+// makeRoomFor counts a result's index, and twice as much for the tree that a schema may need.
+func (x *exchange) makeRoomFor(result rawjson.Value) error {
+	if index := x.answer.Doc.IndexBytes(); index > wire.LargeBytes && !x.memory.Reserve(3*index) {
+		return backend.NoRoom()
+	}
+	x.out = wire.Grow(x.out, len(result.Raw())+256)
+	return nil
 }
 
 // explain turns an error of a call into the caller's. It is toolcat's own unless the backend sent it.

@@ -45,9 +45,12 @@ type exchange struct {
 	// round is what the client has answered so far in a request of several round trips.
 	round round
 
-	// place is the share that this request counts against, and reserved the bytes that it holds.
-	place    *budget.Share
-	reserved int64
+	// counted is set once the request has been taken from its caller's rate limits.
+	counted bool
+
+	// place is the share that this request counts against, and memory the bytes that it holds.
+	place  *budget.Share
+	memory budget.Lease
 }
 
 // scratch is the memory that requests take turns with. Nothing that outlives a request may point into it.
@@ -56,8 +59,6 @@ type scratch struct {
 	out, params, meta []byte
 	headers           [][2]string
 }
-
-const maxPooledBytes = 1 << 20
 
 var scratchPool = sync.Pool{New: func() any { return new(scratch) }}
 
@@ -73,8 +74,7 @@ func (s *Server) handle(w http.ResponseWriter, r *http.Request, fromPeer bool) {
 	x.open(w, r)
 	x.started, x.from = time.Now(), s.clientAddress(r, fromPeer)
 	x.scratch, _ = scratchPool.Get().(*scratch)
-	x.in.Reset(x)
-	x.answer.Reset(x)
+	x.in.Meter, x.answer.Meter = &x.memory, &x.memory
 
 	var failure *wire.Error
 	defer func() {
@@ -109,7 +109,7 @@ func (x *exchange) serve() *wire.Error {
 	if failure := x.admit(); failure != nil {
 		return failure
 	}
-	x.gate = gateCapacity
+	x.gate, x.memory.Share = gateCapacity, x.endpoint.tenant.bytes
 	if failure := x.takePlace(x.endpoint.tenant.requests, reasonTooManyRequests); failure != nil {
 		return failure
 	}
@@ -126,7 +126,7 @@ func (x *exchange) serve() *wire.Error {
 	if forwarded, failure := x.forward(x.server.options.Peers.Ahead(x.home().key)); forwarded {
 		return failure
 	}
-	x.pinned = true
+	x.pinned, x.counted = true, true
 	return dispatch(x)
 }
 
@@ -189,18 +189,9 @@ func (x *exchange) takePlace(share *budget.Share, reason string) *wire.Error {
 	return nil
 }
 
-// Reserve makes the exchange the wire.Meter of its buffers.
-func (x *exchange) Reserve(bytes int) bool {
-	granted := x.endpoint.tenant.bytes.Take(int64(bytes))
-	if granted {
-		x.reserved += int64(bytes)
-	}
-	return granted
-}
-
 // reserveLarge asks for memory that did not come through a buffer, where it is worth counting.
 func (x *exchange) reserveLarge(bytes int) *wire.Error {
-	if bytes > maxPooledBytes/8 && !x.Reserve(bytes) {
+	if bytes > wire.LargeBytes/8 && !x.memory.Reserve(bytes) {
 		return x.overloaded(backend.ReasonOutOfMemory)
 	}
 	return nil
@@ -208,7 +199,7 @@ func (x *exchange) reserveLarge(bytes int) *wire.Error {
 
 // limit takes one request from the caller's bucket.
 func (x *exchange) limit(scope string, rate auth.Rate) *wire.Error {
-	if x.round.number > 0 {
+	if x.counted {
 		return nil
 	}
 	if wait := x.server.limiter.Allow(scope, x.caller, x.from, rate); wait > 0 {
@@ -223,15 +214,12 @@ func (x *exchange) releaseScratch() {
 	if x.scratch == nil {
 		return
 	}
-	if x.reserved > 0 {
-		x.endpoint.tenant.bytes.Return(x.reserved)
-	}
+	x.memory.End()
 	x.in.Reset(nil)
 	x.answer.Reset(nil)
-	if cap(x.in.Bytes)+cap(x.answer.Bytes)+cap(x.out)+cap(x.params)+cap(x.meta)+x.in.Doc.IndexBytes()+x.answer.Doc.IndexBytes() <= maxPooledBytes {
-		scratchPool.Put(x.scratch)
-	}
-	x.scratch, x.reserved, x.message = nil, 0, wire.Message{}
+	x.out, x.params, x.meta = wire.Recycle(x.out), wire.Recycle(x.params), wire.Recycle(x.meta)
+	scratchPool.Put(x.scratch)
+	x.scratch, x.message = nil, wire.Message{}
 }
 
 func (x *exchange) release() {
@@ -242,4 +230,5 @@ func (x *exchange) release() {
 		x.place.Return(1)
 	}
 	x.releaseScratch()
+	x.memory.End()
 }

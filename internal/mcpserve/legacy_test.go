@@ -169,3 +169,12 @@ func TestA2025BackendCanAskOnlyA2025Client(t *testing.T) {
 	}
 	modern.call("ask", "{}").wantToolError("elicitation")
 }
+
+func TestTakingOverCountsACallOnce(t *testing.T) {
+	const calls = 12
+	replicas, c, otherURL := twoReplicas(t, strings.Replace(newSDKBackend(t, false).manifests(), "authentication:", fmt.Sprintf("rateLimits: {calls: {requests: %d, per: 1000h}}, authentication:", calls), 1))
+	replicas[0].Stop()
+	for range calls {
+		c.at(otherURL).initialized(wire.November2025).call("whoami", "{}").text()
+	}
+}

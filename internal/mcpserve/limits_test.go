@@ -98,3 +98,10 @@ func TestPagesCountAsBytesInFlight(t *testing.T) {
 	c.request(wire.MethodListTools, "").wantStatus(503)
 	c.call("wordy", "{}").text()
 }
+
+func TestADenseResultCountsWithItsIndex(t *testing.T) {
+	server := newScripted(t, answeringWith(`{"content":[],"structuredContent":[`+strings.Repeat("0,", 1<<18)+`0]}`))
+	_, c := start(t, mainCatalog("")+backendAt(server.URL)+tool("dense", ""),
+		func(o *gateway.Options, _ *catalog.Options) { o.MaxBytes.Quantity = resource.MustParse("8Mi") })
+	c.call("dense", "{}").wantToolError("no room")
+}

@@ -3,7 +3,6 @@ package mcpserve
 import (
 	"net/http"
 
-	"github.com/toolcat-dev/toolcat/internal/rawjson"
 	"github.com/toolcat-dev/toolcat/internal/wire"
 )
 
@@ -84,9 +83,6 @@ func answering(run method) handler {
 // sendResult holds no more memory than is accounted for, since the client may read slowly. A backend's
 // result was counted as it arrived, and is never refused once the call has run.
 func (x *exchange) sendResult() *wire.Error {
-	if x.answer.Doc.IndexBytes() > maxPooledBytes {
-		x.answer.Doc = rawjson.Document{}
-	}
 	if x.backend == nil {
 		if failure := x.reserveLarge(len(x.out)); failure != nil {
 			return failure

@@ -2,6 +2,7 @@ package mcpserve
 
 import (
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -72,6 +73,10 @@ func (m *metrics) observeRequest(x *exchange, took time.Duration) {
 		namespace, name = x.endpoint.Namespace, x.endpoint.Name
 	}
 	method := knownMethod(x.method)
+	if method == wire.MethodCallTool && x.outcome == outcomeOK {
+		x.endpoint.successes().observe(took)
+		return
+	}
 	m.requests.WithLabelValues(namespace, name, method, x.outcome).Inc()
 	if !x.isStream {
 		m.duration.WithLabelValues(namespace, name, method).Observe(took.Seconds())
@@ -79,6 +84,26 @@ func (m *metrics) observeRequest(x *exchange, took time.Duration) {
 	if x.outcome == outcomeRefused || x.outcome == outcomeError && x.gate == gateConsume {
 		m.refusals.WithLabelValues(namespace, name, x.gate, x.reason).Inc()
 	}
+}
+
+// series are a counter and a histogram that have been looked up once, for the calls that succeed.
+type series struct {
+	count    prometheus.Counter
+	duration prometheus.Observer
+}
+
+func (s series) observe(took time.Duration) {
+	s.count.Inc()
+	s.duration.Observe(took.Seconds())
+}
+
+func (m *metrics) successesOf(served *catalog.Catalog) func() series {
+	return sync.OnceValue(func() series {
+		return series{
+			m.requests.WithLabelValues(served.Namespace, served.Name, wire.MethodCallTool, outcomeOK),
+			m.duration.WithLabelValues(served.Namespace, served.Name, wire.MethodCallTool),
+		}
+	})
 }
 
 func (m *metrics) observeBackend(config *backend.Config, outcome string, took time.Duration) {

@@ -14,6 +14,8 @@ import (
 const (
 	// writeTimeout is how long a client may take to read one message.
 	writeTimeout = 30 * time.Second
+	// bufferedBytes are what net/http measures and writes by itself, once the request holds nothing any more.
+	bufferedBytes = 2048
 	// keepAlivePeriod is well under the idle limits of common load balancers.
 	keepAlivePeriod = 15 * time.Second
 )
@@ -124,8 +126,10 @@ func (r *responder) finish(status int, message []byte) {
 	default:
 		header := r.writer.Header()
 		header["Content-Type"], header["X-Content-Type-Options"] = valueJSON, valueNoSniff
-		header["Content-Length"] = []string{strconv.Itoa(len(message))}
-		_ = http.NewResponseController(r.writer).SetWriteDeadline(time.Now().Add(writeTimeout))
+		if len(message) > bufferedBytes {
+			header["Content-Length"] = []string{strconv.Itoa(len(message))}
+			_ = http.NewResponseController(r.writer).SetWriteDeadline(time.Now().Add(writeTimeout))
+		}
 		r.writer.WriteHeader(status)
 		_, _ = r.writer.Write(message) // A client that has left needs no answer.
 	}

@@ -75,7 +75,7 @@ func (x *exchange) askForInput(interim []byte) *wire.Error {
 	} else {
 		time.Sleep(retryPause)
 	}
-	x.round = next
+	x.round, x.counted = next, true
 	return x.readmit()
 }
 

@@ -83,6 +83,7 @@ type endpoint struct {
 
 	path, completionScope string
 	tenant                *tenant
+	successes             func() series
 	// changed is closed when the catalog's revision is no longer this one.
 	changed chan struct{}
 }
@@ -143,6 +144,7 @@ func (s *Server) Publish(snapshot *catalog.Snapshot) {
 		}
 		path := "/mcp/" + served.Namespace + "/" + served.Name
 		current := &endpoint{Catalog: served, path: path, completionScope: path + " completion", tenant: owner, changed: make(chan struct{})}
+		current.successes = s.metrics.successesOf(served)
 		if earlier := old.endpoints[path]; earlier != nil && earlier.Revision == served.Revision {
 			current.changed = earlier.changed
 		}

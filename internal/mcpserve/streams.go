@@ -94,7 +94,7 @@ func (x *exchange) streamSession() *wire.Error {
 	return x.pump(wire.Lists[:], &x.session.subscriptions)
 }
 
-// becomeStream turns a request into a long-lived stream, which holds no buffers.
+// becomeStream turns a request into a long-lived stream, which holds its headers and no buffers.
 func (x *exchange) becomeStream() *wire.Error {
 	if !x.takesSSE {
 		return refusal(http.StatusNotAcceptable, reasonNotAcceptable, "Accept must allow text/event-stream")
@@ -105,6 +105,15 @@ func (x *exchange) becomeStream() *wire.Error {
 	x.client.Capabilities, x.client.Info, x.round = nil, nil, round{}
 	x.releaseScratch()
 	x.isStream = true
+	held := 0
+	for name, values := range x.request.Header {
+		for _, value := range values {
+			held += len(name) + len(value)
+		}
+	}
+	if !x.memory.Reserve(held) {
+		return x.overloaded(backend.ReasonOutOfMemory)
+	}
 	return nil
 }
 

@@ -127,11 +127,7 @@ func (x *exchange) source(uri string, resource *catalog.Resource) *subscription 
 
 // follow starts a subscription, in place of any other to its URI.
 func (x *exchange) follow(set *subscriptions, uri string, next *subscription) {
-	if next.backend == nil {
-		next.settled <- nil
-		set.set(uri, next)
-		return
-	}
+	// Even one to an inline resource counts, since it keeps its URI.
 	streams := x.endpoint.tenant.streams
 	if !streams.Take(1) {
 		next.settled <- errNoStreams
@@ -139,9 +135,13 @@ func (x *exchange) follow(set *subscriptions, uri string, next *subscription) {
 	}
 	var ctx context.Context
 	ctx, next.stop = context.WithCancel(x.server.streaming)
-	set.set(uri, next)
+	context.AfterFunc(ctx, func() { streams.Return(1) })
+	if set.set(uri, next); next.backend == nil {
+		next.settled <- nil
+		return
+	}
 
-	client, call := x.state.backends.Client(next.backend), &backend.Call{Identity: x.identity(), Home: x.home()}
+	client, call := x.state.backends.Client(next.backend), &backend.Call{Identity: x.identity(), Home: x.home(), Bytes: x.memory.Share}
 	if x.session != nil {
 		call.Client = x.session.client
 	}
@@ -154,7 +154,6 @@ func (x *exchange) follow(set *subscriptions, uri string, next *subscription) {
 		return wasFirst
 	}
 	safely.Go(func() {
-		defer streams.Return(1)
 		delay := time.Second
 		watch := &backend.Watch{URI: uri, Updated: func() { set.markUpdated(uri) }}
 		watch.Established = func() {

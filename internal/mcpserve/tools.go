@@ -147,5 +147,5 @@ func (x *exchange) fetch(tool *catalog.Tool, arguments rawjson.Value) (rawjson.V
 	if fault, ok := errors.AsType[*rawjson.SyntaxError](err); ok {
 		return result, &backend.Failure{Reason: backend.ReasonMalformed, Message: "the request ran, but its answer is " + fault.Problem}
 	}
-	return result, err
+	return result, x.makeRoomFor(result)
 }

@@ -242,3 +242,14 @@ func TestProgressIsRelayedAsItComesAndLeavingCancels(t *testing.T) {
 	receive(t, cancelled)
 	eventually(t, "the call is recorded as cancelled", func() bool { return strings.Contains(replica.Audit(), `"outcome":"cancelled"`) })
 }
+
+func TestAnArgumentCannotPassTheRulesUnderAnotherCase(t *testing.T) {
+	server := newScripted(t, answeringWith(done))
+	_, c := start(t, mainCatalog("")+backendAt(server.URL)+routeTool)
+	c.call("route", `{"region":"dev","REGION":"prod"}`, "Mcp-Param-Region", "dev").wantToolError("only in case")
+	c.call("route", `{"Region":"prod"}`).wantToolError("only in case")
+	c.call("route", `{"regions":"prod"}`).text()
+	if count := len(server.received()); count != 1 {
+		t.Errorf("%d calls reached the backend, want 1", count)
+	}
+}

@@ -38,7 +38,7 @@ type Group struct {
 func New(self string) *Group {
 	g := &Group{self: self}
 	g.SetMembers(nil)
-	dialer := tls.Dialer{NetDialer: &net.Dialer{Timeout: dialTimeout}, Config: g.TLS()}
+	dialer := tls.Dialer{NetDialer: &net.Dialer{Timeout: dialTimeout, Control: giveUpOnSilence}, Config: g.TLS()}
 	g.transport = &http.Transport{
 		DialTLSContext: func(ctx context.Context, network, address string) (net.Conn, error) {
 			conn, err := dialer.DialContext(ctx, network, address)
@@ -89,8 +89,10 @@ func (g *Group) Send(ctx context.Context, address string, original *http.Request
 		return nil, err
 	}
 	request.Host, request.Header = original.Host, original.Header.Clone()
-	request.Header.Del("Connection")
-	request.Header.Del("Expect")
+	// With an idempotency key, the transport would repeat a request that may have run.
+	for _, name := range []string{"Connection", "Expect", "Idempotency-Key", "X-Idempotency-Key"} {
+		request.Header.Del(name)
+	}
 	request.Header.Set(headerClient, client.String())
 	return g.transport.RoundTrip(request)
 }

@@ -49,6 +49,9 @@ func TestAHopNeedsTheSharedKeyAtBothEnds(t *testing.T) {
 		if got := ClientOf(r); got != client {
 			t.Errorf("a request from %v was let in", got)
 		}
+		if r.Header.Get("Idempotency-Key") != "" {
+			t.Error("the hop is one that net/http may repeat")
+		}
 	}))
 	server.Listener = tls.NewListener(server.Listener, withKey("shared").TLS())
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
@@ -56,6 +59,7 @@ func TestAHopNeedsTheSharedKeyAtBothEnds(t *testing.T) {
 	defer server.Close()
 	send := func(group *Group, from netip.Addr) error {
 		original := httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/mcp/a/b", nil)
+		original.Header.Set("Idempotency-Key", "1")
 		response, err := group.Send(t.Context(), server.Listener.Addr().String(), original, nil, from)
 		if err != nil {
 			return err

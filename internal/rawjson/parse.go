@@ -63,6 +63,9 @@ func (d *Document) Parse(data []byte, maxDepth int) (Value, error) {
 	return Value{doc: d}, nil
 }
 
+// Forget drops the text, so that a Document kept for reuse does not keep it alive.
+func (d *Document) Forget() { d.data = nil }
+
 // IndexBytes returns the memory that the index holds, which for dense JSON is several times the text's.
 func (d *Document) IndexBytes() int {
 	const nodeBytes = 12

@@ -3,7 +3,6 @@ package wire
 import (
 	"errors"
 	"io"
-	"slices"
 
 	"github.com/toolcat-dev/toolcat/internal/rawjson"
 )
@@ -28,11 +27,16 @@ type Buffer struct {
 	// Meter, when set, is asked for each byte before it is read into.
 	Meter   Meter
 	granted int
+	// sized is set while a body of known length is read.
+	sized bool
 }
 
 // Reset empties the buffer for another user.
 func (b *Buffer) Reset(meter Meter) {
-	b.Bytes, b.Meter, b.granted = b.Bytes[:0], meter, 0
+	b.Bytes, b.Meter, b.granted = Recycle(b.Bytes), meter, 0
+	if b.Doc.Forget(); b.Doc.IndexBytes() > LargeBytes {
+		b.Doc = rawjson.Document{}
+	}
 }
 
 // ReadAll replaces the content with all of r. The length is what r claims to hold, or negative.
@@ -41,7 +45,7 @@ func (b *Buffer) ReadAll(r io.Reader, length, limit int) error {
 		return ErrTooLarge
 	}
 	b.Bytes = b.Bytes[:0]
-	if length < 0 {
+	if b.sized = length >= 0; !b.sized {
 		length = limit
 	}
 	for {
@@ -63,12 +67,15 @@ func (b *Buffer) readMore(r io.Reader, expected int) error {
 	if held == b.granted {
 		room := max(4*held, minRead, min(cap(b.Bytes), 32*minRead))
 		if held <= expected {
+			if b.sized && room > LargeBytes/4 {
+				room *= 8 // It saves copying a large body again and again.
+			}
 			room = min(room, expected+1) // The extra byte lets a reader say that it has ended.
 		}
 		if b.Meter != nil && !b.Meter.Reserve(room-held) {
 			return ErrNoRoom
 		}
-		b.Bytes, b.granted = slices.Grow(b.Bytes, room-held), room
+		b.Bytes, b.granted = Grow(b.Bytes, room-held), room
 	}
 	n, err := r.Read(b.Bytes[held:b.granted])
 	b.Bytes = b.Bytes[:held+n]

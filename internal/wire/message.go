@@ -21,6 +21,10 @@ func (m *Message) IsRequest() bool { return m.Method != "" && m.ID.Exists() }
 
 // ParseMessage reads one message. With an error it still returns the id, where that could be read.
 func ParseMessage(doc *rawjson.Document, data []byte, maxDepth int) (Message, *Error) {
+	if len(data) > LargeBytes {
+		largeParses <- struct{}{}
+		defer func() { <-largeParses }()
+	}
 	root, err := doc.Parse(data, maxDepth)
 	if err != nil {
 		return Message{}, &Error{Code: CodeParse, Message: "Invalid JSON: " + err.Error(), Status: http.StatusBadRequest, Reason: "InvalidJSON"}
@@ -59,7 +63,7 @@ func ParseMessage(doc *rawjson.Document, data []byte, maxDepth int) (Message, *E
 	case m.Method == "":
 		problem = "method must be a string that is not empty"
 	case badID:
-		problem = "id must be a string or an integer"
+		problem = "id must be a string or an integer of at most 512 bytes"
 	case m.Result.Exists() || m.Error.Exists():
 		problem = "a request has neither result nor error"
 	case m.Params.Given() && m.Params.Kind() != rawjson.Object:
@@ -75,7 +79,8 @@ func ParseMessage(doc *rawjson.Document, data []byte, maxDepth int) (Message, *E
 }
 
 func isID(id rawjson.Value) bool {
-	return id.Kind() == rawjson.String || id.Kind() == rawjson.Number && !bytes.ContainsAny(id.Raw(), ".eE")
+	const maxBytes = 512 // An id is kept for as long as its stream lasts.
+	return len(id.Raw()) <= maxBytes && (id.Kind() == rawjson.String || id.Kind() == rawjson.Number && !bytes.ContainsAny(id.Raw(), ".eE"))
 }
 
 // responseProblem passes over a null result or error, which some servers send beside the other.

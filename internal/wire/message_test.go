@@ -3,6 +3,7 @@ package wire
 import (
 	"bytes"
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"github.com/toolcat-dev/toolcat/internal/rawjson"
@@ -12,19 +13,20 @@ var messages = map[string]struct {
 	code int
 	id   string
 }{
-	`{"jsonrpc":"2.0","id":9007199254740995,"method":"a","params":{}}`:  {0, "9007199254740995"},
-	`{"jsonrpc":"2.0","method":"a"}`:                                    {0, ""},
-	`{"jsonrpc":"2.0","id":"x","result":{},"error":null}`:               {0, `"x"`},
-	`{"jsonrpc":"2.0","id":null,"error":{"code":-1,"message":"m"}}`:     {0, ""},
-	`{"jsonrpc":"2.0","id":1,"method":"a","method":"b"}`:                {CodeParse, ""},
-	`[{"jsonrpc":"2.0","id":1,"method":"a"}]`:                           {CodeInvalidRequest, ""},
-	`{"jsonrpc":"2.0","id":null,"method":"a"}`:                          {CodeInvalidRequest, ""},
-	`{"jsonrpc":"2.0","id":1.5,"method":"a"}`:                           {CodeInvalidRequest, ""},
-	`{"jsonrpc":"1.0","id":1,"method":"a"}`:                             {CodeInvalidRequest, "1"},
-	`{"jsonrpc":"2.0","id":1,"Method":"a"}`:                             {CodeInvalidRequest, "1"},
-	`{"jsonrpc":"2.0","id":1,"method":"a","params":[]}`:                 {CodeInvalidRequest, "1"},
-	`{"jsonrpc":"2.0","id":1,"result":7}`:                               {CodeInvalidRequest, "1"},
-	`{"jsonrpc":"2.0","id":1,"error":{"code":"-1","message":"quoted"}}`: {CodeInvalidRequest, "1"},
+	`{"jsonrpc":"2.0","id":9007199254740995,"method":"a","params":{}}`:     {0, "9007199254740995"},
+	`{"jsonrpc":"2.0","method":"a"}`:                                       {0, ""},
+	`{"jsonrpc":"2.0","id":"x","result":{},"error":null}`:                  {0, `"x"`},
+	`{"jsonrpc":"2.0","id":null,"error":{"code":-1,"message":"m"}}`:        {0, ""},
+	`{"jsonrpc":"2.0","id":1,"method":"a","method":"b"}`:                   {CodeParse, ""},
+	`[{"jsonrpc":"2.0","id":1,"method":"a"}]`:                              {CodeInvalidRequest, ""},
+	`{"jsonrpc":"2.0","id":null,"method":"a"}`:                             {CodeInvalidRequest, ""},
+	`{"jsonrpc":"2.0","method":"a","id":` + strings.Repeat("1", 513) + `}`: {CodeInvalidRequest, ""},
+	`{"jsonrpc":"2.0","id":1.5,"method":"a"}`:                              {CodeInvalidRequest, ""},
+	`{"jsonrpc":"1.0","id":1,"method":"a"}`:                                {CodeInvalidRequest, "1"},
+	`{"jsonrpc":"2.0","id":1,"Method":"a"}`:                                {CodeInvalidRequest, "1"},
+	`{"jsonrpc":"2.0","id":1,"method":"a","params":[]}`:                    {CodeInvalidRequest, "1"},
+	`{"jsonrpc":"2.0","id":1,"result":7}`:                                  {CodeInvalidRequest, "1"},
+	`{"jsonrpc":"2.0","id":1,"error":{"code":"-1","message":"quoted"}}`:    {CodeInvalidRequest, "1"},
 }
 
 func TestParseMessage(t *testing.T) {

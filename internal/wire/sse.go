@@ -51,7 +51,7 @@ type EventReader struct {
 
 // NewEventReader reads events of at most limit bytes through buffer.
 func NewEventReader(source io.Reader, buffer *Buffer, limit int) *EventReader {
-	buffer.Bytes = buffer.Bytes[:0]
+	buffer.Bytes, buffer.sized = buffer.Bytes[:0], false
 	return &EventReader{source: source, buffer: buffer, limit: limit}
 }
 

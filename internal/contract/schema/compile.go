@@ -99,6 +99,8 @@ type validator struct {
 	meter meter
 	// names are the properties that the schema declares.
 	names map[string]bool
+	// byFoldedName has those of the root.
+	byFoldedName map[string]string
 	// weight is about how many bytes it holds.
 	weight int
 }
@@ -114,6 +116,10 @@ func newValidator(source []byte) (*validator, error) {
 	compiler, root, err := o.compile(&v.meter)
 	if err != nil {
 		return nil, err
+	}
+	v.byFoldedName = make(map[string]string, len(root.Properties))
+	for name := range root.Properties {
+		v.byFoldedName[foldCase(name)] = name
 	}
 	entries := []*jsonschema.Schema{root}
 	for _, n := range o.Nodes {

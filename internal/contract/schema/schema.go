@@ -38,6 +38,16 @@ var errNumberTooWide = fmt.Errorf("a number in it takes more than %d digits to w
 
 // Validate says where and why a value does not conform.
 func (s *Schema) Validate(value rawjson.Value, disclosure Disclosure) error {
+	return s.validate(value, disclosure, false)
+}
+
+// ValidateArguments also refuses a key that differs only in case from a declared one. Many servers would read
+// it as that one, although no schema, rule or header was held to it.
+func (s *Schema) ValidateArguments(arguments rawjson.Value) error {
+	return s.validate(arguments, NameKeys, true)
+}
+
+func (s *Schema) validate(value rawjson.Value, disclosure Disclosure, exactKeys bool) error {
 	p := s.pool.Load()
 	for p == nil {
 		s.pool.CompareAndSwap(nil, newPool(s))
@@ -54,7 +64,10 @@ func (s *Schema) Validate(value rawjson.Value, disclosure Disclosure) error {
 		return errNumberTooWide
 	}
 	v.meter.reset(len(value.Raw()), e)
-	if err = v.run(value.Tree()); err == nil {
+	switch err = v.run(value.Tree()); {
+	case err == nil && exactKeys:
+		return v.checkCase(value)
+	case err == nil:
 		return nil
 	}
 	var details *jsonschema.ValidationError
@@ -67,6 +80,21 @@ func (s *Schema) Validate(value rawjson.Value, disclosure Disclosure) error {
 	}
 	return summarize(problemsOf(details, w))
 }
+
+func (v *validator) checkCase(arguments rawjson.Value) error {
+	for key := range arguments.Members() {
+		if _, declared := v.root.Properties[string(key.Bytes())]; declared {
+			continue
+		}
+		if meant, found := v.byFoldedName[foldCase(key.Text())]; found {
+			return fmt.Errorf("%s differs from %q only in case", Pointer("", shorten(key.Text())), shorten(meant))
+		}
+	}
+	return nil
+}
+
+// foldCase goes through upper case, which takes in the long s and the Kelvin sign as Go's JSON decoder does.
+func foldCase(name string) string { return strings.ToLower(strings.ToUpper(name)) }
 
 func (v *validator) run(tree any) (err error) {
 	defer func() {
