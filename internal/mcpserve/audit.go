@@ -23,6 +23,9 @@ type auditLog struct {
 
 	mu      sync.Mutex
 	pending []byte
+	// stamp is the start of every record of the millisecond stampedAt.
+	stamp     []byte
+	stampedAt int64
 }
 
 func (l *auditLog) write(x *exchange, failure *wire.Error, ended time.Time) {
@@ -31,7 +34,11 @@ func (l *auditLog) write(x *exchange, failure *wire.Error, ended time.Time) {
 	if len(l.pending) == 0 {
 		time.AfterFunc(auditDelay, l.flush)
 	}
-	if l.pending = x.appendRecord(l.pending, failure, ended); len(l.pending) >= auditBufferSize {
+	if l.stampedAt != ended.UnixMilli() {
+		l.stamp = ended.UTC().AppendFormat(append(l.stamp[:0], `{"time":"`...), "2006-01-02T15:04:05.000Z")
+		l.stamp, l.stampedAt = append(l.stamp, `","level":"INFO","msg":"audit"`...), ended.UnixMilli()
+	}
+	if l.pending = x.appendRecord(append(l.pending, l.stamp...), failure, ended); len(l.pending) >= auditBufferSize {
 		l.flushLocked()
 	}
 }
@@ -51,14 +58,13 @@ func (l *auditLog) flushLocked() {
 	l.pending = l.pending[:0]
 }
 
-// appendRecord writes what slog's JSON handler would, without its allocations.
+// appendRecord completes a line as slog's JSON handler would, without its allocations.
 func (x *exchange) appendRecord(dst []byte, failure *wire.Error, ended time.Time) []byte {
 	add := func(key, value string) {
 		if value != "" {
 			dst = rawjson.AppendString(append(append(append(dst, `,"`...), key...), `":`...), value)
 		}
 	}
-	dst = append(ended.UTC().AppendFormat(append(dst, `{"time":"`...), time.RFC3339Nano), `","level":"INFO","msg":"audit"`...)
 	if x.endpoint != nil {
 		add("catalog", x.endpoint.path[len("/mcp/"):])
 		add("revision", x.endpoint.Revision)

@@ -88,7 +88,11 @@ func (x *exchange) endVisit(v *visit, err error) {
 	} else if err != nil {
 		outcome = backend.ReasonBackendError
 	}
-	x.server.metrics.observeBackend(v.config, outcome, time.Since(v.started))
+	if outcome == outcomeOK {
+		x.state.backendSuccesses[v.client]().observe(time.Since(v.started))
+	} else {
+		x.server.metrics.ofBackend(v.config, outcome).observe(time.Since(v.started))
+	}
 	endSpan(v.span, outcome)
 }
 

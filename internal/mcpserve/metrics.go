@@ -106,9 +106,11 @@ func (m *metrics) successesOf(served *catalog.Catalog) func() series {
 	})
 }
 
-func (m *metrics) observeBackend(config *backend.Config, outcome string, took time.Duration) {
-	m.backendRequests.WithLabelValues(config.Namespace, config.Name, outcome).Inc()
-	m.backendDuration.WithLabelValues(config.Namespace, config.Name).Observe(took.Seconds())
+func (m *metrics) ofBackend(config *backend.Config, outcome string) series {
+	return series{
+		m.backendRequests.WithLabelValues(config.Namespace, config.Name, outcome),
+		m.backendDuration.WithLabelValues(config.Namespace, config.Name),
+	}
 }
 
 func (m *metrics) forgetCatalog(gone *catalog.Catalog) {

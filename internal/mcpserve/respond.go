@@ -40,8 +40,11 @@ type responder struct {
 
 func (r *responder) open(w http.ResponseWriter, request *http.Request) {
 	r.writer = w
-	stated := false
-	for _, line := range request.Header["Accept"] {
+	accept, stated := request.Header["Accept"], false
+	if len(accept) == 1 && accept[0] == wire.MediaJSON+", "+wire.MediaSSE {
+		accept = nil // What nearly every client sends means the same as nothing.
+	}
+	for _, line := range accept {
 		for entry := range strings.SplitSeq(line, ",") {
 			mediaRange, parameters, _ := strings.Cut(entry, ";")
 			mediaRange = strings.ToLower(strings.TrimSpace(mediaRange))

@@ -75,6 +75,8 @@ type state struct {
 	endpoints map[string]*endpoint
 	tenants   map[string]*tenant
 	backends  *backend.Pool
+
+	backendSuccesses map[*backend.Client]func() series
 }
 
 // endpoint is a catalog as it is served.
@@ -133,6 +135,10 @@ func (s *Server) Publish(snapshot *catalog.Snapshot) {
 		endpoints: make(map[string]*endpoint, len(old.endpoints)),
 		tenants:   make(map[string]*tenant, len(old.tenants)),
 		backends:  old.backends.Next(snapshot.Backends()),
+	}
+	next.backendSuccesses = make(map[*backend.Client]func() series, len(old.backendSuccesses))
+	for config := range snapshot.Backends() {
+		next.backendSuccesses[next.backends.Client(config)] = sync.OnceValue(func() series { return s.metrics.ofBackend(config, outcomeOK) })
 	}
 	for served := range snapshot.Catalogs() {
 		owner := next.tenants[served.Namespace]

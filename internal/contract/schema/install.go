@@ -45,6 +45,7 @@ func (m *meter) install(all []*jsonschema.Schema) *jsonschema.Schema {
 			s.DraftVersion = 6 // The same keywords there, but the library does not copy each string.
 		}
 		in.meterRepetition(s)
+		spareIntegers(s)
 	}
 	return all[0]
 }

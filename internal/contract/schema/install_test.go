@@ -62,3 +62,15 @@ func TestSameVerdictAsThePlainLibrary(t *testing.T) {
 		t.Errorf("the cases are lopsided: %v", verdicts)
 	}
 }
+
+func TestAWrongTypeIsToldTheTypesThatWereDeclared(t *testing.T) {
+	for _, want := range [][3]string{
+		{`{"type":"integer"}`, `"7"`, "must be of type integer, not string"},
+		{`{"type":["integer","null"]}`, `7.5`, "must be of type null or integer, not number"},
+		{`{"type":["integer","number"]}`, `"7"`, "must be of type number, not string"},
+	} {
+		if err := admitted(t, want[0]).Validate(parsed(t, want[1]), NameKeys); err == nil || err.Error() != want[2] {
+			t.Errorf("%s on %s: got %v, want %q", want[0], want[1], err, want[2])
+		}
+	}
+}

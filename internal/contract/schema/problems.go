@@ -144,7 +144,7 @@ const wrongType = "must be of type "
 func predicate(k jsonschema.ErrorKind) string {
 	switch k := k.(type) {
 	case *kind.Type:
-		return wrongType + strings.Join(k.Want, " or ") + ", not " + k.Got
+		return wrongType + strings.Join(declaredTypes(k.Want), " or ") + ", not " + k.Got
 	case *kind.Const:
 		return "must be " + constant(k.Want)
 	case *kind.Enum:
