@@ -141,12 +141,22 @@ func (l *lab) start(ctx context.Context, name string, secure bool, program strin
 	return nil, fmt.Errorf("%s did not start: %.2000s", name, log)
 }
 
-// usage returns the CPU time, user and system, that the process has used, and its resident memory in MiB.
-func (p *process) usage() (cpu time.Duration, resident float64, err error) {
+// cpuTime returns what the process has used, in user and system mode.
+func (p *process) cpuTime() (time.Duration, error) {
 	proc, err := procfs.NewProc(p.command.Process.Pid)
 	if err != nil {
-		return 0, 0, err
+		return 0, err
 	}
 	stat, err := proc.Stat()
-	return time.Duration(stat.CPUTime() * float64(time.Second)), float64(stat.ResidentMemory()) / (1 << 20), err
+	return time.Duration(stat.CPUTime() * float64(time.Second)), err
+}
+
+// peakMemory returns the most MiB that the process has had resident, or 0 if it has ended.
+func (p *process) peakMemory() float64 {
+	proc, err := procfs.NewProc(p.command.Process.Pid)
+	if err != nil {
+		return 0
+	}
+	status, _ := proc.NewStatus()
+	return float64(status.VmHWM) / (1 << 20)
 }

@@ -84,7 +84,7 @@ func (l *lab) model(e exchange) ([]byte, error) {
 // cpuPerRequest loads a gateway for a while, and returns the microseconds of its CPU that each request took.
 func (l *lab) cpuPerRequest(ctx context.Context, e exchange, model []byte, connections int, duration time.Duration) (float64, error) {
 	between := bytes.Split(model, []byte(blankStamp))
-	before, _, err := e.gateway.usage()
+	before, err := e.gateway.cpuTime()
 	if err != nil {
 		return 0, err
 	}
@@ -110,7 +110,7 @@ func (l *lab) cpuPerRequest(ctx context.Context, e exchange, model []byte, conne
 	if err := group.Wait(); err != nil {
 		return 0, err
 	}
-	after, _, err := e.gateway.usage()
+	after, err := e.gateway.cpuTime()
 	return float64((after - before).Microseconds()) / float64(count.Load()), err
 }
 

@@ -13,6 +13,7 @@ import (
 
 const (
 	apiKey    = "the-key-of-the-benchmark-0123456789"
+	keySecret = "apiVersion: v1\nkind: Secret\nmetadata: {name: keys, labels: {toolcat.dev/credential: 'true'}}\nstringData: {agent: " + apiKey + "}\n"
 	manyTools = 10_000
 )
 
@@ -23,8 +24,7 @@ func object(kind, name, spec string) string {
 // baseManifests have every check on: a credential, access rules on the catalog and the tool, a rate limit,
 // a mirrored header, both schemas and a rule over the arguments.
 func (l *lab) baseManifests(backendURL string) string {
-	text := fmt.Sprintf("apiVersion: v1\nkind: Secret\nmetadata: {name: keys, labels: {toolcat.dev/credential: 'true'}}\nstringData: {agent: %s}\n", apiKey)
-	text += object("MCPCatalog", "main", fmt.Sprintf(`pageSize: 100, access: {groups: [agents]},
+	text := keySecret + object("MCPCatalog", "main", fmt.Sprintf(`pageSize: 100, access: {groups: [agents]},
   rateLimits: {calls: {requests: 1000000}, completions: {requests: 1000000}},
   authentication: {apiKeys: [{user: agent, groups: [agents, team-0], secretRef: {name: keys, key: agent}}],
     oidc: [{name: corp, issuer: %q, audiences: [%q]}]}`, l.backendURL, audience))
@@ -101,8 +101,8 @@ func distinctDescriptors(folder string, count int) ([]descriptor, error) {
 	return descriptors, nil
 }
 
-// toolManifests hides nine in ten of the tools from the benchmark's caller.
-func toolManifests(descriptors []descriptor) (string, error) {
+// toolManifests deals the tools out among teams, of which the benchmark's caller is in the first.
+func toolManifests(descriptors []descriptor, teams int) (string, error) {
 	var text strings.Builder
 	for i, tool := range descriptors {
 		spec, err := json.Marshal(tool)
@@ -111,7 +111,7 @@ func toolManifests(descriptors []descriptor) (string, error) {
 		}
 		manifest, err := yaml.JSONToYAML(fmt.Appendf(nil,
 			`{"apiVersion":"toolcat.dev/v1alpha1","kind":"MCPTool","metadata":{"name":%q},"spec":{"backendRef":{"name":"by-json"},"access":{"groups":["team-%d"]},%s}`,
-			tool.Name, i%10, spec[1:]))
+			tool.Name, i%teams, spec[1:]))
 		if err != nil {
 			return "", err
 		}

@@ -2,15 +2,14 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"os/exec"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -23,7 +22,7 @@ const (
 
 // measureScale times what is done once, on small and large inputs.
 func (l *lab) measureScale(ctx context.Context) error {
-	fmt.Println("\n| Work | Time | Resident memory |\n|---|---|---|")
+	fmt.Println("\n| Work | Time | Peak resident memory |\n|---|---|---|")
 	for _, step := range []struct {
 		name    string
 		measure func(context.Context) error
@@ -61,11 +60,7 @@ func (l *lab) measureServe(ctx context.Context) error {
 		return err
 	}
 	for i, started := range []*process{few, many, catalogs} {
-		_, resident, err := started.usage()
-		if err != nil {
-			return err
-		}
-		row("`serve` until ready, "+[]string{"8 tools", "10,000 tools", "1,000 catalogs of 10 tools"}[i], started.startTime, resident)
+		row("`serve` until ready, "+[]string{"8 tools", "10,000 tools", "1,000 catalogs of 10 tools"}[i], started.startTime, started.peakMemory())
 	}
 	return nil
 }
@@ -88,14 +83,14 @@ func (l *lab) measureListeners(ctx context.Context) error {
 	open.Wait()
 
 	const idleTime = 5 * time.Second
-	before, _, beforeErr := gateway.usage()
+	before, beforeErr := gateway.cpuTime()
 	time.Sleep(idleTime)
-	after, resident, afterErr := gateway.usage()
+	after, afterErr := gateway.cpuTime()
 	changed := time.Now()
 	if err := cmp.Or(beforeErr, afterErr, l.write("listeners.yaml", manifests+object("MCPTool", "added", "inputSchema: {type: object}, result: {content: []}")), group.Wait()); err != nil {
 		return err
 	}
-	row(fmt.Sprintf("One change told to 5,000 listeners, which idle on %.0f%% of a core", 100*float64(after-before)/float64(idleTime)), time.Since(changed), resident)
+	row(fmt.Sprintf("One change told to 5,000 listeners, which idle on %.0f%% of a core", 100*float64(after-before)/float64(idleTime)), time.Since(changed), gateway.peakMemory())
 	return nil
 }
 
@@ -123,29 +118,52 @@ func awaitChange(ctx context.Context, url string, opened func()) error {
 	return fmt.Errorf("a stream with status %d ended untold", response.StatusCode)
 }
 
+// measureCommands runs import and check against a toolcat that serves the same tools that lint reads.
 func (l *lab) measureCommands(ctx context.Context) error {
 	for _, count := range []int{10, manyTools} {
-		descriptors, err := distinctDescriptors(l.descriptors, count)
+		name := fmt.Sprint("open-", count)
+		server, err := l.toolcat(ctx, name, false, func() (string, error) {
+			descriptors, err := distinctDescriptors(l.descriptors, count)
+			if err != nil {
+				return "", err
+			}
+			manifests, err := toolManifests(descriptors, 1)
+			return object("MCPCatalog", "main", "authentication: {apiKeys: [{user: agent, groups: [team-0], secretRef: {name: keys, key: agent}}]}") +
+				object("MCPBackend", "by-json", "url: 'https://backend.example.com'") + manifests + "---\n" + keySecret, err
+		})
 		if err != nil {
 			return err
 		}
-		list, listErr := json.Marshal(map[string][]descriptor{"tools": descriptors})
-		manifests, manifestsErr := l.bulkManifests(count)
-		if err := cmp.Or(listErr, manifestsErr, l.write("lint.yaml", manifests)); err != nil {
-			return err
-		}
-		l.backend.copies.Store("tools/list", `{"resultType":"complete","ttlMs":0,"cacheScope":"private",`+string(list[1:]))
-
-		for _, args := range [][]string{{"lint", "--allow-egress=127.0.0.1", l.path("lint.yaml")}, {"import", "mcp", l.backendURL + "/json"}, {"check", l.backendURL + "/json"}} {
-			command := exec.CommandContext(ctx, l.binary, args...) //nolint:gosec // The program is ours.
-			began := time.Now()
-			output, err := command.CombinedOutput()
-			if err != nil {
-				return fmt.Errorf("%s: %w: %s", args[0], err, output[max(0, len(output)-1000):])
+		url, header := server.url+catalogPath, "--header=Authorization: Bearer "+apiKey
+		for _, args := range [][]string{{"lint", l.path(name + ".yaml")}, {"import", "mcp", url, header}, {"check", url, header}} {
+			if err := l.timeCommand(ctx, fmt.Sprintf("`%s`, %d tools", args[0], count), args); err != nil {
+				return err
 			}
-			usage, _ := command.ProcessState.SysUsage().(*syscall.Rusage)
-			row(fmt.Sprintf("`%s`, %d tools", args[0], count), time.Since(began), float64(usage.Maxrss)/1024)
 		}
 	}
 	return nil
+}
+
+func (l *lab) timeCommand(ctx context.Context, name string, args []string) error {
+	var output bytes.Buffer
+	running := process{command: exec.CommandContext(ctx, l.binary, args...)} //nolint:gosec // The program is ours.
+	running.command.Stdout, running.command.Stderr = &output, &output
+	began := time.Now()
+	if err := running.command.Start(); err != nil {
+		return err
+	}
+	ended := make(chan error)
+	go func() { ended <- running.command.Wait() }()
+	// The kernel's own account at exit would include this program's memory, from before the exec.
+	for peak := 0.0; ; peak = max(peak, running.peakMemory()) {
+		select {
+		case <-time.After(5 * time.Millisecond):
+		case err := <-ended:
+			if err != nil {
+				return fmt.Errorf("%s: %w: %s", name, err, output.Bytes()[max(0, output.Len()-1000):])
+			}
+			row(name, time.Since(began), peak)
+			return nil
+		}
+	}
 }

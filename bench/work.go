@@ -197,7 +197,7 @@ func (l *lab) bulkManifests(count int) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	bulk, err := toolManifests(descriptors)
+	bulk, err := toolManifests(descriptors, 10)
 	return l.baseManifests(l.backendURL) + bulk, err
 }
 
