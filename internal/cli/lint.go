@@ -32,8 +32,9 @@ Give the same admission flags as the cluster's operator has.`,
 			if output != "text" && output != "json" {
 				return fmt.Errorf("unknown output format %q; use text or json", output)
 			}
+			done := newTerminal(cmd.ErrOrStderr()).progress("judging")
 			reports, objects, err := manifest.Lint(cmd.Context(), paths, cmd.InOrStdin(), options)
-			if err != nil {
+			if done(); err != nil {
 				return err
 			}
 			failures := 0
