@@ -81,6 +81,8 @@ conformance: ## Run the official MCP conformance suite and the client matrix. Ne
 	go test -tags interop -count 1 -timeout 30m $(TESTFLAGS) ./test/interop/...
 
 .PHONY: lint
+# A cache that checkouts share hands out the others' paths, and then fails once those are gone.
+lint: export GOLANGCI_LINT_CACHE = $(CURDIR)/bin/lint-cache
 lint: ## Run golangci-lint on all code.
 	lint=$(call tool,golangci-lint); "$$lint" run --allow-serial-runners $(PACKAGES); \
 	cd bench && "$$lint" run --allow-serial-runners ./...

@@ -54,6 +54,7 @@ func TestOneTenantCannotTakeAllOfAReplica(t *testing.T) {
 		mainCatalog("")+object("MCPBackend", "server", "maxConcurrentCalls: 2, url: '"+server.URL+"'")+tool("hang", "")+fixedTool("fixed", "")+
 			object("MCPBackend", "second", "url: '"+server.URL+"'")+object("MCPTool", "also", "inputSchema: {type: object}, backendRef: {name: second, tool: hang}")+neighbour,
 		func(o *gateway.Options, _ *catalog.Options) {
+			o.DrainTimeout = patience
 			o.MaxRequests, o.MaxStreams, o.MaxBytes.Quantity = 6, 4, resource.MustParse("4Mi")
 		})
 	other := c.at(replica.URL("other", "main"))

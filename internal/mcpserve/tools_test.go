@@ -169,7 +169,8 @@ func TestABackendsTroubleIsAToolFailureAndNoCallRunsTwice(t *testing.T) {
 		t.Run(want, func(t *testing.T) {
 			t.Parallel()
 			server := newScripted(t, script)
-			_, c := start(t, mainCatalog("limits: {resultBytes: 2048}")+backendAt(server.URL)+tool("run", "timeout: 2s"))
+			timeout := map[string]string{"deadline": "timeout: 3s"}[want]
+			_, c := start(t, mainCatalog("limits: {resultBytes: 2048}")+backendAt(server.URL)+tool("run", timeout))
 			c.call("run", "{}").wantToolError(want)
 			if count := len(server.received()); count != 1 {
 				t.Errorf("the call was sent %d times", count)
