@@ -11,8 +11,8 @@ import (
 const (
 	// headroom is the garbage that may gather between collections. Go's default, as much as is live, collects a
 	// small heap too often under load, and doubles a large one that is mostly descriptors, which cost nothing to scan.
-	headroom                   = 32 << 20
-	minGCPercent, maxGCPercent = 50, 400
+	headroom                   = 40 << 20
+	minGCPercent, maxGCPercent = 50, 600
 )
 
 // PaceHeap keeps the collector's headroom about constant until the context ends, unless GOGC is set.

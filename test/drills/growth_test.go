@@ -80,7 +80,7 @@ func floors(t *testing.T, span time.Duration, processes ...*localstack.Process) 
 
 func TestSoak(t *testing.T) {
 	const pause = 100 * time.Millisecond
-	t.Setenv("GOGC", "100") // Frequent collections bring the lowest reading of the heap close to what is live.
+	t.Setenv("GOGC", "10") // Frequent collections bring the lowest reading of the heap close to what is live.
 	s := start(t)
 	endpoint := s.tenant(t, "soak")
 	loads := map[string]*harness.Load{
