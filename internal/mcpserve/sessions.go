@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/cespare/xxhash/v2"
 	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
@@ -43,16 +44,17 @@ func (s *clientSession) logLevel() string {
 
 // sessionStore keeps sessions while requests hold them, and for a while after if they have state.
 type sessionStore struct {
-	mu    sync.Mutex
-	held  map[string]*clientSession
-	idle  *simplelru.LRU[string, *clientSession]
-	ended *lru.Cache[string, struct{}]
+	mu   sync.Mutex
+	held map[string]*clientSession
+	idle *simplelru.LRU[string, *clientSession]
+	// ended holds digests, since a key keeps all that its session id said in memory.
+	ended *lru.Cache[uint64, struct{}]
 }
 
 func newSessionStore() *sessionStore {
 	s := &sessionStore{held: map[string]*clientSession{}}
 	// The only error is for a size that is not positive.
-	s.ended, _ = lru.New[string, struct{}](maxEndedSessions)
+	s.ended, _ = lru.New[uint64, struct{}](maxEndedSessions)
 	s.idle, _ = simplelru.NewLRU(maxIdleSessions, func(_ string, session *clientSession) {
 		if session.expiry.Stop(); len(session.holders) == 0 {
 			session.subscriptions.close()
@@ -139,12 +141,12 @@ func (s *sessionStore) cancel(session *clientSession, id []byte) {
 	}
 }
 
-func (s *sessionStore) hasEnded(key string) bool { return s.ended.Contains(key) }
+func (s *sessionStore) hasEnded(key string) bool { return s.ended.Contains(xxhash.Sum64String(key)) }
 
 func (s *sessionStore) end(key string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.ended.Add(key, struct{}{})
+	s.ended.Add(xxhash.Sum64String(key), struct{}{})
 	s.idle.Remove(key)
 	if session := s.held[key]; session != nil {
 		for _, cancel := range session.holders {
